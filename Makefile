@@ -47,10 +47,11 @@ notebooks: $(READY) ## write the paired notebooks/*.ipynb, for papermill or Jupy
 lab: notebooks ## open the chapters in JupyterLab, with pairing on
 	JUPYTER_PREFER_ENV_PATH=1 $(RUN) jupyterlab notebooks
 
-lint: $(READY) ## ruff on all code, mypy on the library
+lint: $(READY) ## ruff on all code, mypy and the import contract on the library
 	$(RUN) ruff check
 	$(RUN) ruff format --check
 	$(RUN) mypy
+	$(VENV)/bin/lint-imports
 
 BENCHMARKS := $(filter-out harness tables timing,$(basename $(notdir $(wildcard benchmarks/*.py))))
 bench: $(READY) ## time each feature beside its peer (ONLY=name for one)

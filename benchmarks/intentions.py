@@ -9,16 +9,16 @@ from benchmarks.tables import duration, race_row, write_table
 from benchmarks.timing import best_time
 
 import latent_intentions as li
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.levels import FIVE_LEVELS
 from latent_intentions.intentions.history import Decisions
 from latent_intentions.intentions.tabular import fit_hiql
-from latent_intentions.intentions.trajectories import Trajectories
 
 PEOPLE = 3000
 ITERATIONS = 20
 
 
-def race(steps: Trajectories, k: int) -> dict[str, str]:
+def race(steps: Episodes, k: int) -> dict[str, str]:
     run = partial(fit_hiql, steps, k, n_starts=1, tolerance=-np.inf)
     first = run(max_iterations=1).parameters
     ours = best_time(lambda: run(max_iterations=ITERATIONS + 1))
@@ -61,9 +61,7 @@ def whole_fit(work: str, people: int, k: int, target: str, **options: object) ->
 
 def main() -> None:
     decisions = Decisions.of(li.simulate_panel(PEOPLE), FIVE_LEVELS)
-    steps = Trajectories(
-        np.zeros_like(decisions.actions), decisions.actions, decisions.bounds, 1, 5
-    )
+    steps = Episodes(np.zeros_like(decisions.actions), decisions.actions, decisions.bounds, 1, 5)
     write_table(
         "bench-intentions-em",
         [race(steps, k) for k in (2, 4, 6)],

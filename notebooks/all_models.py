@@ -50,7 +50,6 @@ from latent_intentions.evaluation.entrants import (
     YARDSTICKS,
 )
 from latent_intentions.evaluation.families import simulate_family
-from latent_intentions.evaluation.scores import mean_log_score
 from latent_intentions.panel.studies.catalogue import study_name
 from latent_intentions.report import comparison as results
 from latent_intentions.report.chapter import Chapter
@@ -62,6 +61,7 @@ from latent_intentions.report.figures.comparison import (
 )
 from latent_intentions.report.text import counted, listed, number, plain, with_interval
 from latent_intentions.report.typology import too_few_groups
+from latent_intentions.stats.scores import mean_log_score
 
 chapter = Chapter("all_models", output)
 corpus = load_corpus(

@@ -25,7 +25,6 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 
-from latent_intentions.evaluation.bootstrap import Estimate
 from latent_intentions.irl.classroom import Classroom
 from latent_intentions.irl.cooking import RECIPES, cooking_game, worth_of_teaching
 from latent_intentions.irl.coordination import CoordinationPOMDP
@@ -43,6 +42,7 @@ from latent_intentions.report.figures.cirl import (
     plot_worth,
 )
 from latent_intentions.report.text import counted, listed, number
+from latent_intentions.stats.estimate import Estimate
 
 chapter = Chapter("cirl", output)
 chapter.announce("simulated", "Both players on this page are programs. No person was observed.")

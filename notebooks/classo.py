@@ -31,7 +31,6 @@ import pandas as pd
 
 import latent_intentions as li
 from latent_intentions.baselines.classo_groups import Regression
-from latent_intentions.evaluation.recovery import matched_share
 from latent_intentions.panel.savings import SAVINGS_FILE
 from latent_intentions.panel.studies.catalogue import load_strategy_tables
 from latent_intentions.report import classo as results
@@ -39,6 +38,7 @@ from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.corpus import load_corpus
 from latent_intentions.report.figures.baselines import plot_criteria, plot_slopes
 from latent_intentions.report.text import counted, number, with_interval
+from latent_intentions.stats.recovery import matched_share
 
 chapter = Chapter("classo", output)
 corpus = load_corpus(

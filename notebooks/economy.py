@@ -50,9 +50,7 @@ from latent_intentions.economy.sorted_groups import (
 from latent_intentions.economy.tipping import COLLAPSE, Company, tipping_points, tipping_study
 from latent_intentions.economy.town import SHUFFLE, SORTING_RULES, Town
 from latent_intentions.economy.trial import AWARE, BLIND, NOTHING, SORTING, WORLDS, planner_trial
-from latent_intentions.evaluation.bootstrap import clustered_mean
 from latent_intentions.evaluation.entrants import CLASSO, HIQL, LAST_CHOICE, MIXTURE
-from latent_intentions.evaluation.folds import reserved_units
 from latent_intentions.panel.studies.catalogue import load_strategy_tables, study_name
 from latent_intentions.report import economy as report
 from latent_intentions.report.chapter import Chapter
@@ -67,6 +65,8 @@ from latent_intentions.report.figures.economy import (
     plot_tipping,
 )
 from latent_intentions.report.text import counted, listed, number, with_interval
+from latent_intentions.stats.clustered import clustered_mean
+from latent_intentions.stats.folds import reserved_units
 
 chapter = Chapter("economy", output)
 corpus = load_corpus(chapter, studies=studies, participants=participants, seed=seed)

@@ -30,7 +30,6 @@ import pandas as pd
 
 import latent_intentions as li
 from latent_intentions.economy.engine import Game
-from latent_intentions.evaluation.bootstrap import clustered_mean
 from latent_intentions.evaluation.decline import decline_table, fall
 from latent_intentions.panel.studies.catalogue import study_name
 from latent_intentions.report.assembly import assembly_table, design_table
@@ -43,6 +42,7 @@ from latent_intentions.report.figures.data import (
     plot_payoffs,
 )
 from latent_intentions.report.text import counted, listed, plain, with_interval
+from latent_intentions.stats.clustered import clustered_mean
 
 chapter = Chapter("game_and_data", output)
 corpus = load_corpus(

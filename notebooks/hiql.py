@@ -28,20 +28,20 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.gridworld import sample_episodes
 from latent_intentions.core.mdp import greedy_policy, solve
-from latent_intentions.evaluation.bootstrap import clustered_mean
 from latent_intentions.intentions import two_goals
 from latent_intentions.intentions.inverse import inverse_action_values
 from latent_intentions.intentions.q_learning import inverse_q_learning, q_learning
 from latent_intentions.intentions.scoring import fit_and_score
-from latent_intentions.intentions.trajectories import Trajectories
 from latent_intentions.panel import mice
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import Claim
 from latent_intentions.report.figures.hiql import plot_errors, plot_maze, plot_two_goals
 from latent_intentions.report.paths import STUDIES
 from latent_intentions.report.text import counted, listed, number, with_interval
+from latent_intentions.stats.clustered import clustered_mean
 
 chapter = Chapter("hiql", output)
 rng = np.random.default_rng(seed)
@@ -131,7 +131,7 @@ chapter.say(f"""
 states, actions = sample_episodes(moves, policy, rng.integers(25, size=50_000), 20, rng)
 model_free, with_model = [], []
 for n in lengths:
-    seen = Trajectories.from_episodes(zip(states[: n // 20], actions, strict=False), 25, 5)
+    seen = Episodes.from_pairs(zip(states[: n // 20], actions, strict=False), 25, 5)
     model_free.append(inverse_q_learning(seen, discount).policy)
     counts = np.bincount(5 * seen.states + seen.actions, minlength=125).reshape(25, 5) + 0.5
     implied = inverse_action_values(moves, counts / counts.sum(axis=1, keepdims=True), discount)
@@ -266,7 +266,7 @@ paths, mouse_fits, scores = {}, {}, {}
 for cohort in mice.COHORTS if mice.has_mice(folder) else ():
     table = mice.load_mice(folder, cohort).groupby("path")
     pairs = [(path["state"], path["action"]) for _, path in table]
-    paths[cohort] = Trajectories.from_episodes(pairs, mice.N_NODES, mice.N_ACTIONS)
+    paths[cohort] = Episodes.from_pairs(pairs, mice.N_NODES, mice.N_ACTIONS)
     mouse_fits[cohort], scores[cohort] = fit_and_score(
         paths[cohort], table["held_out"].first().to_numpy(), models, smoothing=0.1, seed=seed
     )
@@ -321,7 +321,7 @@ _ = chapter.claim(mice_switch, gain)
 # random, so that no model can beat a score of $\log(1/5)$.
 
 # %%
-noise = Trajectories.from_episodes([([0] * 10, rng.integers(5, size=10)) for _ in range(400)], 1, 5)
+noise = Episodes.from_pairs([([0] * 10, rng.integers(5, size=10)) for _ in range(400)], 1, 5)
 sizes = {k: (k, "constant") for k in (1, 2, 3, 5)}
 _, on_noise = fit_and_score(noise, np.arange(400) % 2 == 0, sizes, seed=seed)
 

@@ -44,7 +44,6 @@ from latent_intentions.clustering.stability import (
 )
 from latent_intentions.clustering.trajectories import Metric, trajectories
 from latent_intentions.clustering.validity import compare_with_nulls, confounding, validity_indices
-from latent_intentions.evaluation.bootstrap import Estimate
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import Claim
 from latent_intentions.report.corpus import load_corpus
@@ -62,6 +61,7 @@ from latent_intentions.report.typology import (
     stability_sentence,
     too_few_groups,
 )
+from latent_intentions.stats.estimate import Estimate
 
 chapter = Chapter("how_many_types", output)
 corpus = load_corpus(

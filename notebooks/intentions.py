@@ -36,21 +36,20 @@ import numpy as np
 import pandas as pd
 
 import latent_intentions as li
+from latent_intentions.baselines.boosting import fit_boosting
 from latent_intentions.baselines.naive import NaiveFit, fit_last_choice
+from latent_intentions.baselines.recurrent import fit_recurrent
 from latent_intentions.clustering.recipe import authors_clusters
 from latent_intentions.core.levels import FIVE_LEVELS, bins_with_extremes, equal_bins
 from latent_intentions.economy.corpus import PlayerType
 from latent_intentions.economy.engine import Game, play
-from latent_intentions.evaluation.bootstrap import clustered_mean
-from latent_intentions.evaluation.folds import reserved_units
 from latent_intentions.evaluation.forecasts import Forecasts
 from latent_intentions.intentions.features import FEATURES, LONG_MEMORY
-from latent_intentions.intentions.fit import held_out_scores
+from latent_intentions.intentions.fit import NEGLIGIBLE, held_out_scores
 from latent_intentions.intentions.history import MEMORY
 from latent_intentions.intentions.paths import spells
 from latent_intentions.intentions.planted import STAY, planted_intentions
 from latent_intentions.intentions.precision import PRECISIONS, fit_precision
-from latent_intentions.intentions.selection import NEGLIGIBLE, cross_validate
 from latent_intentions.intentions.settings import DISCOUNT
 from latent_intentions.intentions.stability import describe_people, switch_rate
 from latent_intentions.report.chapter import Chapter
@@ -74,8 +73,9 @@ from latent_intentions.report.intentions import (
 )
 from latent_intentions.report.text import counted, listed, number, with_interval
 from latent_intentions.report.typology import ENOUGH_UNITS
-from latent_intentions.yardsticks.boosting import fit_boosting
-from latent_intentions.yardsticks.recurrent import fit_recurrent
+from latent_intentions.stats.clustered import clustered_mean
+from latent_intentions.stats.cross_validation import cross_validate
+from latent_intentions.stats.folds import reserved_units
 
 chapter = Chapter("intentions", output)
 corpus = load_corpus(

@@ -26,7 +26,6 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from latent_intentions.evaluation.bootstrap import Estimate, clustered_mean
 from latent_intentions.irl.bayesian import bayesian_irl
 from latent_intentions.irl.comparison import (
     HIQL,
@@ -55,6 +54,8 @@ from latent_intentions.report.figures.irl import (
     plot_rewards,
 )
 from latent_intentions.report.text import counted, listed, number, with_interval
+from latent_intentions.stats.clustered import clustered_mean
+from latent_intentions.stats.estimate import Estimate
 
 chapter = Chapter("inverse_rl", output)
 chapter.announce("simulated", "Every demonstrator on this page is a program with a known reward.")

@@ -34,7 +34,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from latent_intentions.evaluation.bootstrap import Estimate, bootstrap_units, clustered_share
 from latent_intentions.games import experiments
 from latent_intentions.games.equilibrium import solve_game
 from latent_intentions.games.experiments import both_want_lane_one, drive
@@ -64,6 +63,9 @@ from latent_intentions.report.figures.games import (
 )
 from latent_intentions.report.figures.road import animate_drives, plot_outcomes
 from latent_intentions.report.text import counted, listed, number, with_interval
+from latent_intentions.stats.bootstrap import bootstrap_units
+from latent_intentions.stats.clustered import clustered_share
+from latent_intentions.stats.estimate import Estimate
 
 chapter = Chapter("level_two", output)
 chapter.announce("simulated", "Every game on this page is simulated, so that its truth is known.")

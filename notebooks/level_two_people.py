@@ -30,7 +30,6 @@ output = None  # the folder for results and cached fits; None is _build
 # %% tags=["remove-input"]
 import pandas as pd
 
-from latent_intentions.evaluation.bootstrap import Estimate, clustered_mean
 from latent_intentions.games import elicited
 from latent_intentions.games.elicited import LAST_MEAN, LOW_GIVING, OWN_MEAN, SMOOTHED_MEAN
 from latent_intentions.games.equilibrium import solve_game
@@ -42,6 +41,8 @@ from latent_intentions.report.claims import Claim
 from latent_intentions.report.elicited_corpus import load_elicited
 from latent_intentions.report.figures.games import plot_beliefs, plot_tables, plot_twins
 from latent_intentions.report.text import counted, listed, number, with_interval
+from latent_intentions.stats.clustered import clustered_mean
+from latent_intentions.stats.estimate import Estimate
 
 chapter = Chapter("level_two_people", output)
 planted = {

@@ -27,7 +27,6 @@ import numpy as np
 import pandas as pd
 
 import latent_intentions as li
-from latent_intentions.evaluation.bootstrap import Estimate, clustered_mean
 from latent_intentions.peg.agents import generating_agent
 from latent_intentions.peg.behaviour import SharedValues
 from latent_intentions.peg.recovery import (
@@ -47,6 +46,8 @@ from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import Claim
 from latent_intentions.report.figures.peg import plot_recovery, plot_reliability, plot_win_rates
 from latent_intentions.report.text import counted, listed, number
+from latent_intentions.stats.clustered import clustered_mean
+from latent_intentions.stats.estimate import Estimate
 
 chapter = Chapter("peg_ability", output)
 chapter.announce("simulated", "Every player on this page is simulated, so each ability is known.")

@@ -25,13 +25,13 @@ import numpy as np
 import pandas as pd
 
 import latent_intentions as li
-from latent_intentions.evaluation.bootstrap import Estimate
 from latent_intentions.peg.board import count_pegs
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import Claim
 from latent_intentions.report.figures.peg import plot_training
 from latent_intentions.report.figures.peg_boards import animate_game, plot_game, plot_starts
 from latent_intentions.report.text import counted, listed
+from latent_intentions.stats.estimate import Estimate
 
 chapter = Chapter("peg_agent", output)
 board = li.peg.get_board("4x4")

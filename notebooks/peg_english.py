@@ -30,7 +30,6 @@ import numpy as np
 import pandas as pd
 
 import latent_intentions as li
-from latent_intentions.evaluation.bootstrap import Estimate
 from latent_intentions.peg.board import count_pegs
 from latent_intentions.peg.moves import replay
 from latent_intentions.peg.recovery import ORACLE, OURS, recover, scores_by_replication, summarise
@@ -39,6 +38,7 @@ from latent_intentions.report.claims import Claim
 from latent_intentions.report.figures.peg import plot_layers, plot_pegs_left, plot_recovery
 from latent_intentions.report.figures.peg_boards import animate_game, plot_game
 from latent_intentions.report.text import counted, number
+from latent_intentions.stats.estimate import Estimate
 
 chapter = Chapter("peg_english", output)
 board = li.peg.get_board("english")

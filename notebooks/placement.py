@@ -26,13 +26,13 @@ output = None  # the folder for results and cached fits; None is _build
 # %% tags=["remove-input"]
 import pandas as pd
 
-from latent_intentions.evaluation.bootstrap import clustered_mean
 from latent_intentions.panel.studies.catalogue import study_name
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.corpus import load_corpus
 from latent_intentions.report.figures.placement import plot_means_by_study
 from latent_intentions.report.placement import place_people, public_reference, share_table
 from latent_intentions.report.text import with_interval
+from latent_intentions.stats.clustered import clustered_mean
 
 chapter = Chapter("placement", output)
 corpus = load_corpus(

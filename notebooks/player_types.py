@@ -36,8 +36,6 @@ from latent_intentions.clustering.planted import planted_panel, true_types
 from latent_intentions.clustering.recipe import authors_clusters, most_volatile_share
 from latent_intentions.clustering.trajectories import Metric, trajectories
 from latent_intentions.clustering.warping import barycentres
-from latent_intentions.evaluation.bootstrap import clustered_share
-from latent_intentions.evaluation.folds import unit_folds
 from latent_intentions.panel.studies.catalogue import STUDIES, study_name
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import Claim
@@ -59,6 +57,8 @@ from latent_intentions.report.typology import (
     tipping_table,
     too_few_groups,
 )
+from latent_intentions.stats.clustered import clustered_share
+from latent_intentions.stats.folds import unit_folds
 
 chapter = Chapter("player_types", output)
 corpus = load_corpus(

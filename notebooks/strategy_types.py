@@ -34,8 +34,6 @@ from latent_intentions.baselines.strategy_tables import (
     cluster_tables,
     simulate_tables,
 )
-from latent_intentions.evaluation.bootstrap import clustered_share
-from latent_intentions.evaluation.recovery import balanced_recovery
 from latent_intentions.panel.studies.catalogue import study_name
 from latent_intentions.report import strategy_types as results
 from latent_intentions.report.chapter import Chapter
@@ -43,6 +41,8 @@ from latent_intentions.report.claims import CANNOT_TELL, Claim
 from latent_intentions.report.corpus import load_corpus
 from latent_intentions.report.figures.baselines import plot_recovery, plot_tables
 from latent_intentions.report.text import listed, with_interval
+from latent_intentions.stats.clustered import clustered_share
+from latent_intentions.stats.recovery import balanced_recovery
 
 chapter = Chapter("strategy_types", output)
 corpus = load_corpus(chapter, studies=studies, participants=participants, seed=seed)

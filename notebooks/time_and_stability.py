@@ -38,9 +38,7 @@ import latent_intentions as li
 from latent_intentions.clustering.names import RULES
 from latent_intentions.core.levels import equal_bins
 from latent_intentions.economy.corpus import PlayerType
-from latent_intentions.evaluation.bootstrap import clustered_mean, clustered_share
-from latent_intentions.intentions.fit import held_out_scores
-from latent_intentions.intentions.selection import NEGLIGIBLE
+from latent_intentions.intentions.fit import NEGLIGIBLE, held_out_scores
 from latent_intentions.intentions.stability import (
     KINDS,
     adjustments,
@@ -59,6 +57,7 @@ from latent_intentions.report.figures.intentions import plot_intention_paths, pl
 from latent_intentions.report.figures.stability import plot_adjustments, plot_by_length
 from latent_intentions.report.intentions import describe_drift, describe_rival
 from latent_intentions.report.text import counted, listed, plain, with_interval
+from latent_intentions.stats.clustered import clustered_mean, clustered_share
 
 chapter = Chapter("time_and_stability", output)
 corpus = load_corpus(

@@ -4,13 +4,13 @@ import numpy as np
 from benchmarks.tables import write_table
 from numpy.typing import ArrayLike
 
-from latent_intentions.evaluation.bootstrap import clustered_share
 from latent_intentions.games import elicited
 from latent_intentions.games.equilibrium import solve_game
 from latent_intentions.games.experiments import deadlock_fits, mismatch_claims
 from latent_intentions.games.lane_change import START, lane_change_game
 from latent_intentions.games.people import infer_held_out
 from latent_intentions.games.public_goods import simulate_believers
+from latent_intentions.stats.clustered import clustered_share
 
 SEED = 1  # the chapter uses 0
 

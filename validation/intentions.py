@@ -7,11 +7,10 @@ from benchmarks.tables import write_table
 
 import latent_intentions as li
 from latent_intentions.core.parallel import map_tasks
-from latent_intentions.evaluation.bootstrap import clustered_mean
 from latent_intentions.intentions.features import FEATURES
-from latent_intentions.intentions.fit import held_out_scores
+from latent_intentions.intentions.fit import NEGLIGIBLE, held_out_scores
 from latent_intentions.intentions.planted import planted_intentions
-from latent_intentions.intentions.selection import NEGLIGIBLE
+from latent_intentions.stats.clustered import clustered_mean
 
 RECOVERIES, RECOVERY_PEOPLE = 40, 2000
 NULLS, ALTERNATIVES, TEST_PEOPLE = 40, 10, 400

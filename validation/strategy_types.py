@@ -5,8 +5,8 @@ from benchmarks.tables import write_table
 
 import latent_intentions as li
 from latent_intentions.core.parallel import map_tasks
-from latent_intentions.evaluation.recovery import balanced_recovery
 from latent_intentions.report.strategy_types import summarise_play
+from latent_intentions.stats.recovery import balanced_recovery
 
 REPLICATIONS = 100
 

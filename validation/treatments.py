@@ -13,9 +13,9 @@ from latent_intentions.core.parallel import map_tasks
 from latent_intentions.economy.arms import simulate_arms
 from latent_intentions.economy.corpus import planted_population
 from latent_intentions.economy.engine import Game, play
-from latent_intentions.evaluation.bootstrap import clustered_share
 from latent_intentions.panel.schema import complete_panel
 from latent_intentions.report.text import with_interval
+from latent_intentions.stats.clustered import clustered_share
 
 REPLICATIONS = 300
 LEVEL = 0.05

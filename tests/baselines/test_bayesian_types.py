@@ -10,9 +10,9 @@ from latent_intentions.baselines.bayesian.fit import fit_best_mode
 from latent_intentions.baselines.bayesian.model import planted_types
 from latent_intentions.baselines.bayesian.modes import find_modes
 from latent_intentions.baselines.bayesian.plain import plain_model
-from latent_intentions.baselines.history import history_of
 from latent_intentions.core.levels import FIVE_LEVELS
 from latent_intentions.economy.engine import Game, play
+from latent_intentions.panel.history import history_of
 
 POINTS = np.random.default_rng(0).normal(0, 2, (2, 12))
 

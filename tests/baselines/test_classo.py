@@ -6,10 +6,10 @@ from scipy import optimize
 import latent_intentions as li
 from latent_intentions.baselines.classo_groups import Regression, planted_slopes
 from latent_intentions.baselines.classo_solver import Solver, _place_centre, own_slopes
-from latent_intentions.baselines.history import history_of
-from latent_intentions.evaluation.recovery import matched_share
+from latent_intentions.panel.history import history_of
 from latent_intentions.panel.studies.catalogue import load_strategy_tables
 from latent_intentions.report import classo as replications
+from latent_intentions.stats.recovery import matched_share
 
 
 def test_a_convex_step_matches_a_general_optimiser():

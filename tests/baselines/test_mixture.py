@@ -4,10 +4,10 @@ from benchmarks.peers.mixture_scipy import PlainMixture
 from scipy import optimize
 
 import latent_intentions as li
-from latent_intentions.baselines.history import history_of
 from latent_intentions.baselines.mixture_em import Decisions, starting_values, to_working
 from latent_intentions.baselines.mixture_model import planted_mixture
 from latent_intentions.economy.engine import play
+from latent_intentions.panel.history import history_of
 
 
 @pytest.fixture(scope="module")

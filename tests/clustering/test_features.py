@@ -7,7 +7,7 @@ from latent_intentions.clustering.features import person_features, tipping_round
 from latent_intentions.clustering.names import RULES, name_clusters
 from latent_intentions.clustering.planted import planted_panel, true_types
 from latent_intentions.clustering.trajectories import trajectories
-from latent_intentions.report.figures.types import type_colour
+from latent_intentions.drawing.colours import type_colour
 
 GAP = np.nan
 

@@ -1,14 +1,15 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import latent_intentions as li
 from latent_intentions.economy.corpus import PlayerType
 from latent_intentions.intentions.describe import find_redundant
-from latent_intentions.intentions.fit import held_out_scores
-from latent_intentions.intentions.selection import choose_count
+from latent_intentions.intentions.fit import NEGLIGIBLE, held_out_scores
+from latent_intentions.stats.selection import choose_count
 
 FLIPPERS = [PlayerType("a", "keep", "give", flip=0.1), PlayerType("b", "give", "keep", flip=0.1)]
 FORMS = ["features", "published", "published with inertia"]
@@ -81,7 +82,9 @@ def test_the_number_of_intentions_is_chosen_on_held_out_groups(form, types):
 @pytest.mark.parametrize(("gain", "noise", "chosen"), [(0.01, 0, 2), (0.001, 0, 1), (0.01, 1, 1)])
 def test_an_intention_must_bring_a_clear_and_material_gain(gain, noise, chosen):
     scores = {1: np.zeros(10), 2: gain + noise * np.tile([1.0, -1.0], 5)}
-    assert choose_count(scores, np.arange(10))["chosen"].idxmax() == chosen
+    assert (
+        choose_count(pd.DataFrame(scores), np.arange(10), NEGLIGIBLE)["chosen"].idxmax() == chosen
+    )
 
 
 def test_one_session_of_strangers_holds_out_people():

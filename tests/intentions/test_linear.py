@@ -9,7 +9,6 @@ from scipy.special import logsumexp
 import latent_intentions as li
 from latent_intentions.core.levels import FIVE_LEVELS, bins_with_extremes
 from latent_intentions.economy.engine import Economy, Game, play
-from latent_intentions.evaluation.scores import mean_log_score
 from latent_intentions.intentions import search
 from latent_intentions.intentions.features import FEATURES, feature_table
 from latent_intentions.intentions.history import MEMORY, Decisions, View
@@ -17,6 +16,7 @@ from latent_intentions.intentions.likelihood import Likelihood
 from latent_intentions.intentions.planted import STAY, planted_intentions
 from latent_intentions.intentions.precision import fit_precision
 from latent_intentions.panel.schema import ensure_panel
+from latent_intentions.stats.scores import mean_log_score
 
 
 @pytest.fixture(scope="module")

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from scipy.special import softmax
 
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.levels import equal_bins
 from latent_intentions.core.mdp import solve
 from latent_intentions.intentions.inverse import inverse_action_values
 from latent_intentions.intentions.tabular import fit_hiql
-from latent_intentions.intentions.trajectories import Trajectories
 
 POLICIES = np.array([[[0.8, 0.15, 0.05], [0.6, 0.3, 0.1]], [[0.1, 0.2, 0.7], [0.05, 0.15, 0.8]]])
 
@@ -26,7 +26,7 @@ def simulate(stay, people=3000, rounds=20, seed=0, restricted=0.0):
     feasible[: int(restricted * len(feasible)), 1] = False
     odds = POLICIES[hidden.ravel(), states.ravel()] * feasible
     actions = (odds / rng.exponential(size=odds.shape)).argmax(axis=1)
-    return Trajectories(states.ravel(), actions, np.arange(people + 1) * rounds, 2, 3, feasible)
+    return Episodes(states.ravel(), actions, np.arange(people + 1) * rounds, 2, 3, feasible)
 
 
 def test_inverse_action_values_match_a_worked_case_and_give_the_policy_back():
@@ -64,12 +64,12 @@ def test_fixed_types_show_no_switching():
 
 
 def test_transitions_do_not_link_one_episode_to_the_next():
-    steps = Trajectories.from_episodes([([0, 0], [0, 0]), ([1, 1], [0, 0])], 2, 1)
+    steps = Episodes.from_pairs([([0, 0], [0, 0]), ([1, 1], [0, 0])], 2, 1)
     np.testing.assert_allclose(steps.estimate_transitions(1e-12)[:, 0], np.eye(2), atol=1e-9)
 
 
 def test_bad_trajectories_and_settings_are_refused():
-    steps = Trajectories.from_episodes([([0, 1], [0, 1])], 2, 2)
+    steps = Episodes.from_pairs([([0, 1], [0, 1])], 2, 2)
     with pytest.raises(ValueError, match="from 0 to 0"):
         replace(steps, n_states=1)
     with pytest.raises(ValueError, match="infeasible"):
@@ -97,7 +97,7 @@ def test_held_out_scores_on_the_authors_sample(studies_folder, inertia, switchin
 
     def steps(people):
         episodes = zip(states[people], own[people, 1:], strict=True)
-        return Trajectories.from_episodes(episodes, 25 if inertia else 5, 5)
+        return Episodes.from_pairs(episodes, 25 if inertia else 5, 5)
 
     for k, score, allowed in zip([1, 2, 3, 4], expected, [1e-4, 5e-3, 5e-3, 1e-2], strict=True):
         fits = [fit_hiql(steps(fold != f), k, switching=switching) for f in range(5)]

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.intentions import two_goals
 from latent_intentions.intentions.scoring import fit_and_score
 from latent_intentions.intentions.tabular import fit_hiql
-from latent_intentions.intentions.trajectories import Trajectories
 
 
 def test_the_goal_values_and_the_size_of_a_data_set():
@@ -32,9 +32,7 @@ def test_em_with_a_preference_for_staying_never_falls():
 
 def test_on_noise_only_hindsight_beats_guessing():
     rng = np.random.default_rng(0)
-    noise = Trajectories.from_episodes(
-        [([0] * 10, a) for a in rng.integers(5, size=(200, 10))], 1, 5
-    )
+    noise = Episodes.from_pairs([([0] * 10, a) for a in rng.integers(5, size=(200, 10))], 1, 5)
     _, scores = fit_and_score(noise, np.arange(200) < 100, {"three": (3, "constant")})
     gain = scores["three"].mean() + np.log(5)
     assert gain["forecast"] < 0 < gain["hindsight"]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from latent_intentions.intentions.trajectories import Trajectories
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.irl.margin import (
     UNSEEN,
     max_margin,
@@ -94,8 +94,8 @@ def test_a_row_that_is_no_distribution_is_named(row, fault):
 
 
 def test_a_jump_between_episodes_is_possible_but_not_one_within():
-    apart = Trajectories.from_episodes([([0], [0]), ([1], [0])], 2, 2)
+    apart = Episodes.from_pairs([([0], [0]), ([1], [0])], 2, 2)
     STAY_OR_SWITCH.check_demonstrations(apart)
-    within = Trajectories.from_episodes([([0], [0]), ([1, 1, 0], [0, 0, 0])], 2, 2)
+    within = Episodes.from_pairs([([0], [0]), ([1, 1, 0], [0, 0, 0])], 2, 2)
     with pytest.raises(ValueError, match="Episode 1 is impossible at step 1"):
         max_margin_sampled(STAY_OR_SWITCH, within)

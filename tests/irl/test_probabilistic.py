@@ -5,9 +5,9 @@ import pytest
 from scipy import sparse
 from scipy.special import log_softmax, softmax
 
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.gridworld import Gridworld
 from latent_intentions.core.mdp import backward_induction, compact, occupancy
-from latent_intentions.intentions.trajectories import Trajectories
 from latent_intentions.irl.bayesian import bayesian_irl
 from latent_intentions.irl.comparison import HIQL, compare_methods, compare_on_changing_goal
 from latent_intentions.irl.entropy import match_counts, max_causal_entropy
@@ -52,7 +52,7 @@ def test_compact_transitions_change_nothing():
 
 def test_episodes_of_different_lengths_each_have_their_own_horizon():
     task = Task(Gridworld(2, slip=0.5).transitions)
-    shown = Trajectories.from_episodes([([0, 1], [3, 0]), ([2, 3, 3, 1], [3, 0, 2, 0])], 4, 5)
+    shown = Episodes.from_pairs([([0, 1], [3, 0]), ([2, 3, 3, 1], [3, 0, 2, 0])], 4, 5)
     fit = max_causal_entropy(task, shown, prior_scale=2)
     expected = sum(soft_visits(task, fit.rewards, n, np.eye(4)[s]) for s, n in [(0, 2), (2, 4)])
     surplus = 2 * discounted_visits(shown, 0.9) - expected
@@ -85,7 +85,7 @@ def test_random_behaviour_gives_a_flat_reward_and_an_expert_does_not():
 @pytest.mark.parametrize("fit", [max_causal_entropy, bayesian_irl])
 def test_impossible_demonstrations_are_refused(fit):
     with pytest.raises(ValueError, match="never leads from state 0 to state 3"):
-        fit(Task(Gridworld(2).transitions), Trajectories.from_episodes([([0, 3], [1, 0])], 4, 5))
+        fit(Task(Gridworld(2).transitions), Episodes.from_pairs([([0, 3], [1, 0])], 4, 5))
 
 
 def test_every_method_learns_from_enough_demonstrations():

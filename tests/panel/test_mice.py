@@ -3,8 +3,8 @@ import pickle
 
 import pytest
 
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.intentions.scoring import fit_and_score
-from latent_intentions.intentions.trajectories import Trajectories
 from latent_intentions.panel import mice
 
 MODELS = {1: (1, "constant"), 2: (2, "constant"), 3: (3, "constant"), "state": (2, "state")}
@@ -41,7 +41,7 @@ def test_held_out_scores_on_the_real_mice(studies_folder, cohort, paths, least_s
     reached = mice.maze_successors()[table["state"], table["action"]]
     assert (following.isna() | (following == reached)).all()
 
-    steps = Trajectories.from_episodes([(p["state"], p["action"]) for _, p in by_path], 127, 4)
+    steps = Episodes.from_pairs([(p["state"], p["action"]) for _, p in by_path], 127, 4)
     _, scores = fit_and_score(steps, held_out, MODELS, smoothing=0.1)
     for found, least in zip(scores.values(), least_scores, strict=True):
         assert round(found["forecast"].mean(), 3) >= least

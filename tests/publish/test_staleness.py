@@ -47,7 +47,7 @@ def test_new_data_reruns_the_chapters_that_read_it(built):
 
 
 def test_a_changed_library_reruns_everything(built, monkeypatch):
-    monkeypatch.setattr(staleness, "library_digest", lambda: "another")
+    monkeypatch.setattr(staleness, "code_digest", lambda *_, **__: "another")
     assert stale(built) == {"body", "findings"}
 
 

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from latent_intentions.evaluation.bootstrap import Estimate
 from latent_intentions.report import chapter as chapter_module
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import Claim
 from latent_intentions.report.parameters import check_injected
+from latent_intentions.stats.estimate import Estimate
 
 
 @pytest.fixture

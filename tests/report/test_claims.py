@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from latent_intentions.evaluation.bootstrap import Estimate
 from latent_intentions.report.claims import Claim
+from latent_intentions.stats.estimate import Estimate
 
 ABOUT_A_FIFTH = Claim(
     "share", "A fifth switch", "A source", "21%", "their share", 0.16, 0.26, ".0%"

@@ -1,9 +1,9 @@
 import pytest
 
-from latent_intentions.evaluation.bootstrap import Estimate
+from latent_intentions.drawing.colours import intention_colours
 from latent_intentions.intentions.describe import WORDS
-from latent_intentions.report.figures.intentions import intention_colours
 from latent_intentions.report.intentions import describe_likelier, describe_rival
+from latent_intentions.stats.estimate import Estimate
 
 
 @pytest.mark.parametrize(

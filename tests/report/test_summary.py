@@ -1,7 +1,7 @@
-from latent_intentions.evaluation.bootstrap import Estimate
 from latent_intentions.report import summary
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import Claim
+from latent_intentions.stats.estimate import Estimate
 
 
 def finish(output, name, slope, kind):

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from latent_intentions.evaluation.bootstrap import Estimate
 from latent_intentions.report.text import counted, listed, number, plain, with_interval
+from latent_intentions.stats.estimate import Estimate
 
 
 @given(st.text(alphabet="ab1. *_`$<>[](){}#|\\&!:-\n"))

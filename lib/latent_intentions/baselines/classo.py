@@ -15,12 +15,13 @@ from latent_intentions.baselines.classo_model import (
     fit_slope_groups,
     regressor_rows,
 )
-from latent_intentions.baselines.history import History, history_of
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.levels import FIVE_LEVELS, Grid
-from latent_intentions.evaluation.bootstrap import Estimate, clustered_mean
-from latent_intentions.evaluation.folds import unit_folds
-from latent_intentions.evaluation.scores import log_scores, mean_log_score
+from latent_intentions.panel.history import History, history_of
+from latent_intentions.stats.clustered import clustered_mean
+from latent_intentions.stats.estimate import Estimate
+from latent_intentions.stats.folds import unit_folds
+from latent_intentions.stats.scores import log_scores, mean_log_score
 
 MAX_K = 20
 

@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from latent_intentions.baselines.censored import Menu, fit_censored, normal_mass
 from latent_intentions.baselines.fixed_types import mix_types
-from latent_intentions.baselines.history import History, history_of, time_left
 from latent_intentions.baselines.openings import draw_openings, openings_of
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.core.levels import Grid
 from latent_intentions.economy.engine import Situation
+from latent_intentions.panel.history import History, history_of, time_left
 
 DEFAULT_REGRESSORS = ("own_last", "others_last", "rounds_left")
 

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from latent_intentions.baselines.history import History
 from latent_intentions.baselines.openings import opening_levels
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.levels import Grid
+from latent_intentions.panel.history import History
 
 
 class Types(Protocol):

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from latent_intentions.baselines.history import history_of
 from latent_intentions.baselines.mixture_em import (
     BOUNDS,
     Decisions,
@@ -25,9 +24,10 @@ from latent_intentions.baselines.openings import openings_of
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.core.em import EMResult, run_em
 from latent_intentions.core.levels import FIVE_LEVELS, Grid
-from latent_intentions.evaluation.bootstrap import critical_value
-from latent_intentions.evaluation.sandwich import clustered_errors
-from latent_intentions.evaluation.scores import mean_log_score
+from latent_intentions.panel.history import history_of
+from latent_intentions.stats.estimate import critical_value
+from latent_intentions.stats.sandwich import clustered_errors
+from latent_intentions.stats.scores import mean_log_score
 
 _TOLERANCE_PER_DECISION = 1e-9
 _ON_A_BOUND = 1e-3

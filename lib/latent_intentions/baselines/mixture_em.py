@@ -14,7 +14,6 @@ from numba import njit
 
 from latent_intentions.baselines.ascent import newton_step
 from latent_intentions.baselines.censored import SD_RANGE, Menu, normal_mass, regression_terms
-from latent_intentions.baselines.history import History
 from latent_intentions.baselines.mixture_model import (
     LINES,
     N_LINES,
@@ -24,6 +23,7 @@ from latent_intentions.baselines.mixture_model import (
     TREMBLE,
 )
 from latent_intentions.core.arrays import Floats, Indices
+from latent_intentions.panel.history import History
 
 # The signs of the slopes, and the altruist's high intercept, are what tell the rules apart.
 BOUNDS = np.array(

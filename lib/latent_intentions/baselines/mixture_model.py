@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from latent_intentions.baselines.censored import Menu, normal_mass
 from latent_intentions.baselines.fixed_types import mix_types
-from latent_intentions.baselines.history import history_of, time_left
 from latent_intentions.baselines.openings import draw_openings
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.core.levels import FIVE_LEVELS, Grid
 from latent_intentions.economy.engine import Situation
+from latent_intentions.panel.history import history_of, time_left
 
 RULES = ("reciprocator", "strategist", "altruist", "free rider")
 STRATEGIST, FREE_RIDER = RULES.index("strategist"), RULES.index("free rider")

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from latent_intentions.baselines.history import history_of
 from latent_intentions.baselines.openings import fit_openings
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.core.draws import draw_rows
 from latent_intentions.core.levels import FIVE_LEVELS, Grid
 from latent_intentions.economy.engine import Situation
-from latent_intentions.evaluation.scores import mean_log_score
+from latent_intentions.panel.history import history_of
+from latent_intentions.stats.scores import mean_log_score
 
 
 @dataclass(frozen=True)

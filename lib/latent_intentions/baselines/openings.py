@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from latent_intentions.baselines.censored import Menu
-from latent_intentions.baselines.history import History
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.draws import draw_rows
 from latent_intentions.core.levels import Grid
 from latent_intentions.economy.engine import Game
+from latent_intentions.panel.history import History
 
 _PSEUDO_COUNT = 0.5
 _STEPS = 50

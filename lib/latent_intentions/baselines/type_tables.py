@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from latent_intentions.baselines.history import History, history_of
 from latent_intentions.baselines.openings import fit_openings, opening_levels
 from latent_intentions.clustering.recipe import AUTHORS_K
 from latent_intentions.clustering.typology import Typology, cluster_players
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.core.levels import FIVE_LEVELS, Grid
-from latent_intentions.evaluation.scores import mean_log_score
+from latent_intentions.panel.history import History, history_of
+from latent_intentions.stats.scores import mean_log_score
 
 
 @dataclass(frozen=True, eq=False)

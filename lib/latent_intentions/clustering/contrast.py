@@ -27,7 +27,8 @@ from latent_intentions.clustering.trajectories import (
     trajectories,
 )
 from latent_intentions.core.parallel import map_tasks
-from latent_intentions.evaluation.bootstrap import Estimate, clustered_mean
+from latent_intentions.stats.clustered import clustered_mean
+from latent_intentions.stats.estimate import Estimate
 
 _LEAST_TIPPERS = 5
 

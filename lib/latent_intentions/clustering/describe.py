@@ -4,7 +4,7 @@ import pandas as pd
 
 from latent_intentions.clustering.names import Clusters
 from latent_intentions.clustering.trajectories import Trajectories
-from latent_intentions.evaluation.bootstrap import clustered_share
+from latent_intentions.stats.clustered import clustered_share
 
 
 def members(play: Trajectories, clusters: Clusters) -> dict[str, Trajectories]:

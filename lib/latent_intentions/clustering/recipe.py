@@ -14,7 +14,7 @@ from latent_intentions.clustering.trajectories import (
     comparable_sample,
     count_distinct,
 )
-from latent_intentions.evaluation.bootstrap import Estimate
+from latent_intentions.stats.estimate import Estimate
 
 AUTHORS_K = 6
 

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from latent_intentions.clustering.trajectories import Trajectories
 from latent_intentions.core.parallel import map_tasks
-from latent_intentions.evaluation.bootstrap import Estimate, interval_from_draws
+from latent_intentions.stats.bootstrap import interval_from_draws
+from latent_intentions.stats.estimate import Estimate
 
 LEAST_UNITS = 10
 

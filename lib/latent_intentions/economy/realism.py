@@ -3,14 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from latent_intentions.evaluation.bootstrap import (
-    Estimate,
-    clustered_mean,
-    clustered_root_mean_square,
-    interval_for_distance,
-    resample_weights,
-)
 from latent_intentions.evaluation.decline import fall
+from latent_intentions.stats.bootstrap import interval_for_distance, resample_weights
+from latent_intentions.stats.clustered import clustered_mean, clustered_root_mean_square
+from latent_intentions.stats.estimate import Estimate
 
 
 def path_error(

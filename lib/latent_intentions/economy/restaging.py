@@ -12,9 +12,9 @@ from latent_intentions.baselines.naive import fit_last_choice
 from latent_intentions.core.parallel import map_tasks
 from latent_intentions.economy.engine import Economy, Game, Population
 from latent_intentions.evaluation.entrants import CLASSO, HIQL, LAST_CHOICE, MIXTURE
-from latent_intentions.evaluation.folds import unit_folds
 from latent_intentions.intentions.fit import fit_intentions
 from latent_intentions.panel.schema import ensure_panel
+from latent_intentions.stats.folds import unit_folds
 
 Fitter = Callable[[pd.DataFrame], Population]
 

@@ -15,15 +15,12 @@ from latent_intentions.core.levels import Grid
 from latent_intentions.core.messages import smooth_chain
 from latent_intentions.economy.casts import Cast, shares_played
 from latent_intentions.economy.engine import Game, Population
-from latent_intentions.evaluation.bootstrap import (
-    Estimate,
-    clustered_mean,
-    clustered_root_mean_square,
-)
 from latent_intentions.intentions.agents import IntentionAgents
 from latent_intentions.intentions.features import feature_table
 from latent_intentions.intentions.history import Decisions, View
 from latent_intentions.intentions.model import IntentionModel, chain_of
+from latent_intentions.stats.clustered import clustered_mean, clustered_root_mean_square
+from latent_intentions.stats.estimate import Estimate
 
 KINDS = (FREE_RIDER, CONDITIONAL, OTHER)
 LEANINGS = ("giving", "opening gift", "distance from the others")

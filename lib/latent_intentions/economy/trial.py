@@ -17,9 +17,10 @@ from latent_intentions.economy.planners import (
 )
 from latent_intentions.economy.restaging import Fitter, quick_fitters
 from latent_intentions.economy.town import KEEP, SHUFFLE, Outcome, Town
-from latent_intentions.evaluation.bootstrap import Estimate, critical_value, resample_units
 from latent_intentions.evaluation.entrants import CLASSO, HIQL, MIXTURE
 from latent_intentions.intentions.fit import IntentionFit
+from latent_intentions.stats.bootstrap import resample_units
+from latent_intentions.stats.estimate import Estimate, critical_value
 
 NOTHING, RANDOM = "No intervention", "Random regrouping"
 SORTING, BLIND, AWARE = "Sorting by last gift", "Learned, type-blind", "Learned, intention-aware"

@@ -1,1 +1,1 @@
-"""Folds, scores and intervals that keep independent units whole."""
+"""Comparisons of models, and of treatments."""

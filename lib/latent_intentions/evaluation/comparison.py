@@ -6,16 +6,14 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.extras import require
-from latent_intentions.core.levels import FIVE_LEVELS
-from latent_intentions.core.parallel import map_tasks
 from latent_intentions.evaluation.entrants import ENTRANTS, GRU, LAST_CHOICE, entrant
-from latent_intentions.evaluation.folds import held_out_rows
 from latent_intentions.evaluation.forecasts import Forecasts
 from latent_intentions.panel.schema import ensure_panel
+from latent_intentions.stats.cross_validation import join_folds, map_folds
+from latent_intentions.stats.folds import Fold, split_units
 
 _FEWEST_PEOPLE = 6
 
@@ -77,20 +75,15 @@ def forecast(
     panel, names = ensure_panel(panel).reset_index(drop=True), _checked_names(models)
     if (people := panel["participant"].nunique()) < _FEWEST_PEOPLE:
         raise ValueError(f"A comparison needs at least {_FEWEST_PEOPLE} people, not {people}.")
-    tests = held_out_rows(panel, n_folds, seed) if left_out is None else [_study(panel, left_out)]
-    tasks = [(name, test) for name in names for test in tests]
-    results = map_tasks(partial(_run, panel, seed, max_intentions), tasks, label="models")
-
-    probabilities = {name: np.zeros((len(panel), len(FIVE_LEVELS))) for name in names}
-    for (name, test), (predicted, _, _) in zip(tasks, results, strict=True):
-        probabilities[name][test] = predicted
-    costs = pd.DataFrame([result[1:] for result in results], columns=["parameters", "seconds"])
-    scored = np.any(tests, axis=0)
-    return Forecasts(
-        panel[scored],
-        {name: predicted[scored] for name, predicted in probabilities.items()},
-        costs.groupby(np.repeat(names, len(tests))).median(),
-    )
+    folds = split_units(panel, n_folds, seed) if left_out is None else [_study(panel, left_out)]
+    trials = {name: partial(_run, panel, seed, max_intentions, name) for name in names}
+    probabilities, costs = {}, {}
+    for name, results in map_folds(trials, folds).items():
+        predicted, parameters, seconds = zip(*results, strict=True)
+        probabilities[name] = join_folds(predicted, folds)
+        costs[name] = {"parameters": np.median(parameters), "seconds": np.median(seconds)}
+    scored = np.any([fold.test for fold in folds], axis=0)
+    return Forecasts(panel[scored], probabilities, pd.DataFrame(costs).T)
 
 
 def _checked_names(models: Sequence[str] | None) -> list[str]:
@@ -102,24 +95,23 @@ def _checked_names(models: Sequence[str] | None) -> list[str]:
     return [name for name in ENTRANTS if name in wanted or name == LAST_CHOICE]
 
 
-def _study(panel: pd.DataFrame, study: str) -> NDArray[np.bool_]:
+def _study(panel: pd.DataFrame, study: str) -> Fold:
     rows = (panel["study"] == study).to_numpy()
     if rows.all() or not rows.any():
         raise ValueError(
             f"left_out is {study!r}, and the panel's studies are {sorted(set(panel['study']))}. "
             "Name one of them, and keep at least one other to learn from."
         )
-    return rows
+    return Fold(0, rows)
 
 
 def _run(
-    panel: pd.DataFrame, seed: int, max_intentions: int, task: tuple[str, NDArray[np.bool_]]
+    panel: pd.DataFrame, seed: int, max_intentions: int, name: str, fold: Fold
 ) -> tuple[Floats, int, float]:
-    name, test = task
     fit_model, started = entrant(name, max_intentions), time.thread_time()
     try:
-        fit = fit_model(panel[~test], seed=seed)
+        fit = fit_model(panel[fold.train], seed=seed)
     except ValueError as error:
         raise ValueError(f"{name} cannot be fitted: {error} Or omit it from `models`.") from error
     seconds = time.thread_time() - started
-    return fit.predict(panel[test]), fit.n_parameters, seconds
+    return fit.predict(panel[fold.test]), fit.n_parameters, seconds

@@ -4,7 +4,8 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from latent_intentions.evaluation.bootstrap import Estimate, clustered_mean
+from latent_intentions.stats.clustered import clustered_mean
+from latent_intentions.stats.estimate import Estimate
 
 
 def fall(panel: pd.DataFrame, *, before_end: int = 0) -> Estimate:

@@ -5,20 +5,19 @@ Whatever an entrant has to choose, it chooses on the training data that it is gi
 
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from typing import Any, Protocol
 
 import pandas as pd
 
 from latent_intentions.baselines.bayesian.fit import fit_best_mode
+from latent_intentions.baselines.boosting import fit_boosting
 from latent_intentions.baselines.classo import fit_classo
 from latent_intentions.baselines.mixture import fit_mixture
 from latent_intentions.baselines.naive import fit_frequencies, fit_last_choice
 from latent_intentions.baselines.type_tables import fit_type_tables
 from latent_intentions.core.arrays import Floats
-from latent_intentions.evaluation.folds import held_out_rows
 from latent_intentions.intentions.fit import fit_intentions
-from latent_intentions.yardsticks.boosting import fit_boosting
+from latent_intentions.stats.folds import split_units
 
 FREQUENCIES, LAST_CHOICE = "Overall frequencies", "Own last choice"
 MIXTURE, BAYESIAN, CLASSO, DTW = "Finite mixture", "Bayesian types", "C-Lasso", "DTW types"
@@ -53,7 +52,7 @@ def _best_size(
     trial: Entrant, final: Entrant, panel: pd.DataFrame, *, seed: int, most: int = 6
 ) -> Predictor:
     """Fit with the number of intentions that best predicts a third of the units."""
-    check = held_out_rows(panel, 3, seed)[0]
+    check = split_units(panel, 3, seed)[0].test
     learn = panel[~check]
     limit = min(most, learn["participant"].nunique())
     sizes = [size for size in sorted({*_SMALL_SIZES, most}) if size <= limit]
@@ -68,7 +67,9 @@ def _intentions(**options: Any) -> Entrant:
 
 def _recurrent(panel: pd.DataFrame, *, seed: int) -> Predictor:
     # Imported on use, so that the other entrants need no torch.
-    return import_module("latent_intentions.yardsticks.recurrent").fit_recurrent(panel, seed=seed)
+    from latent_intentions.baselines.recurrent import fit_recurrent
+
+    return fit_recurrent(panel, seed=seed)
 
 
 ENTRANTS: dict[str, Entrant] = {

@@ -8,14 +8,10 @@ import pandas as pd
 
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.levels import FIVE_LEVELS
-from latent_intentions.evaluation.bootstrap import (
-    Estimate,
-    clustered_mean,
-    clustered_ratio,
-    clustered_share,
-)
 from latent_intentions.evaluation.entrants import LAST_CHOICE, YARDSTICKS
-from latent_intentions.evaluation.scores import completeness, log_scores
+from latent_intentions.stats.clustered import clustered_mean, clustered_ratio, clustered_share
+from latent_intentions.stats.estimate import Estimate
+from latent_intentions.stats.scores import completeness, log_scores
 
 _BINS = 10
 _ROUNDING = 1e-12

@@ -8,11 +8,12 @@ import pandas as pd
 
 from latent_intentions.clustering.typology import Typology
 from latent_intentions.core.parallel import map_tasks
-from latent_intentions.evaluation.bootstrap import Estimate, clustered_share
-from latent_intentions.evaluation.permutation import Contrast, permutation_test
 from latent_intentions.intentions.fit import IntentionFit
 from latent_intentions.intentions.paths import path_summary
 from latent_intentions.panel.schema import ensure_panel
+from latent_intentions.stats.clustered import clustered_share
+from latent_intentions.stats.estimate import Estimate
+from latent_intentions.stats.permutation import Contrast, permutation_test
 
 LEVEL = 0.05
 MAX_TREATMENTS = 20

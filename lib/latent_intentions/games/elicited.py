@@ -5,16 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from latent_intentions.baselines.history import history_of
-from latent_intentions.evaluation.bootstrap import (
-    Estimate,
-    clustered_mean,
-    interval_from_draws,
-    resample_weights,
-)
 from latent_intentions.games.people import Inference
 from latent_intentions.games.public_goods import reply_tables
+from latent_intentions.panel.history import history_of
 from latent_intentions.panel.studies.study import TABLE_COLUMNS
+from latent_intentions.stats.bootstrap import interval_from_draws, resample_weights
+from latent_intentions.stats.clustered import clustered_mean
+from latent_intentions.stats.estimate import Estimate
 
 LAST_MEAN, SMOOTHED_MEAN, OWN_MEAN = "Last round's mean", "Smoothed mean", "Own mean contribution"
 #: People who give less than this share on average look like free riders.

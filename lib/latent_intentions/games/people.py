@@ -12,10 +12,10 @@ import pandas as pd
 from scipy.optimize import minimize
 
 from latent_intentions.core.levels import FIVE_LEVELS
-from latent_intentions.evaluation.folds import unit_folds
-from latent_intentions.evaluation.scores import log_scores
 from latent_intentions.games.filtering import N_SETTINGS, SETTINGS, Filter
 from latent_intentions.panel.schema import ensure_panel
+from latent_intentions.stats.folds import unit_folds
+from latent_intentions.stats.scores import log_scores
 
 
 class Inference(NamedTuple):

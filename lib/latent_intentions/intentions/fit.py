@@ -13,8 +13,6 @@ from latent_intentions.core.em import StopReason
 from latent_intentions.core.messages import smooth_chain
 from latent_intentions.core.progress import with_progress
 from latent_intentions.economy.engine import Game
-from latent_intentions.evaluation.folds import held_out_units
-from latent_intentions.evaluation.scores import mean_log_score
 from latent_intentions.intentions.agents import IntentionAgents, Observer, replay
 from latent_intentions.intentions.describe import find_redundant, profile_intentions
 from latent_intentions.intentions.history import Decisions
@@ -29,14 +27,20 @@ from latent_intentions.intentions.model import (
     policies_of,
     predict_levels,
 )
-from latent_intentions.intentions.selection import choose_count, cross_validate
 from latent_intentions.intentions.settings import Settings, checked_count
 from latent_intentions.panel.schema import ensure_panel
+from latent_intentions.stats.cross_validation import cross_validate
+from latent_intentions.stats.folds import held_out_units
+from latent_intentions.stats.scores import mean_log_score
+from latent_intentions.stats.selection import choose_count
 
 MAX_INTENTIONS = 12
 _SELECTION_FOLDS = 3
 _SELECTION_STARTS = 4
 _PATIENCE = 2
+# Refits from other random starts move a held-out score by up to this, in nats a decision, which
+# the standard error leaves out.
+NEGLIGIBLE = 0.002
 
 
 @dataclass(frozen=True)
@@ -178,7 +182,8 @@ def fit_intentions(
         scores[k] = _held_out(panel, quick, k, _SELECTION_FOLDS)
         if k - max(scores, key=lambda count: scores[count].mean()) >= _PATIENCE:
             break
-    selection = choose_count(scores, held_out_units(panel))
+    selection = choose_count(pd.DataFrame(scores), held_out_units(panel), NEGLIGIBLE)
+    selection = selection.rename_axis("n_intentions")
     chosen = int(selection["chosen"].idxmax())
     counts = with_progress(scores, "fitting each number of intentions")
     fits = {k: _fit(panel, settings if k == chosen else quick, k) for k in counts}

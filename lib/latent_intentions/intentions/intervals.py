@@ -10,11 +10,12 @@ from scipy.special import expit, logit, stdtrit
 
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.core.parallel import map_tasks
-from latent_intentions.evaluation.bootstrap import Estimate
 from latent_intentions.intentions.history import Decisions
 from latent_intentions.intentions.likelihood import Likelihood
 from latent_intentions.intentions.linear import CUES, LinearModel
 from latent_intentions.intentions.model import average_switching
+from latent_intentions.stats.estimate import Estimate
+from latent_intentions.stats.sandwich import sandwich
 
 _STEP = 1e-5
 _RANK_TOLERANCE = 1e-9
@@ -50,8 +51,10 @@ def estimate_intervals(model: LinearModel, decisions: Decisions, units: Indices)
     plain = axes / np.maximum(sizes, likelihood.prior_precision.min()) @ axes.T
     n_units = scores.shape[1]
     scores -= scores.mean(axis=1, keepdims=True)
-    spread = scores @ scores.T * n_units / max(n_units - 1, 1) + np.diag(likelihood.prior_precision)
-    covariances = plain, plain @ spread @ plain
+    scores *= np.sqrt(n_units / max(n_units - 1, 1))
+    # The prior counts as one more observation of each parameter.
+    prior = np.diag(np.sqrt(likelihood.prior_precision))
+    covariances = plain, sandwich(plain, np.vstack([scores.T, prior]))
     critical = stdtrit(n_units - 1, 0.975) if n_units > 1 else np.inf
 
     def table(measure: Callable[[LinearModel], Floats], back: Callable = float) -> pd.DataFrame:

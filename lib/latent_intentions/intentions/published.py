@@ -8,10 +8,10 @@ from numpy.typing import DTypeLike, NDArray
 
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.core.em import EMResult
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.levels import Grid
 from latent_intentions.intentions.history import Decisions, View, n_states
 from latent_intentions.intentions.tabular import Switching, TabularHIQL, fit_hiql
-from latent_intentions.intentions.trajectories import Trajectories
 
 UNSEEN = "not seen"
 
@@ -80,7 +80,7 @@ def fit_tabular(
 ) -> EMResult[TabularModel]:
     """Fit the tabular model to a panel's decisions."""
     states, count = _states(decisions.view, inertia), n_states(grid) if inertia else len(grid) + 1
-    steps = Trajectories(
+    steps = Episodes(
         states, decisions.actions, decisions.bounds, count, len(grid), decisions.feasible
     )
     run = fit_hiql(steps, n_intentions, switching=switching, n_starts=n_starts, seed=seed)

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from latent_intentions.core.arrays import Floats, Indices
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.mdp import check_transitions
-from latent_intentions.intentions.trajectories import Trajectories
 
 _UNSEEN = 1e-6
 _END = -1
@@ -55,7 +55,7 @@ class InverseQ:
 
 
 def inverse_q_learning(
-    steps: Trajectories,
+    steps: Episodes,
     discount: float = 0.9,
     *,
     rate: float = 0.01,
@@ -67,7 +67,7 @@ def inverse_q_learning(
     there, and that step is skipped because its successor is unknown. An action that was never
     taken in a state is never updated: use `inverse_action_values` where the data are that thin.
 
-    >>> steps = Trajectories.from_episodes([([0] * 4000, [0, 1, 1, 1] * 1000)], 1, 2)
+    >>> steps = Episodes.from_pairs([([0] * 4000, [0, 1, 1, 1] * 1000)], 1, 2)
     >>> inverse_q_learning(steps, 0.5).policy.round(2).tolist()
     [[0.25, 0.75]]
     """

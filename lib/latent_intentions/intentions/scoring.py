@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.messages import filter_chain
 from latent_intentions.intentions.tabular import Switching, TabularHIQL, fit_hiql
-from latent_intentions.intentions.trajectories import Trajectories
 
 Name = TypeVar("Name")
 
 
-def step_scores(model: TabularHIQL, steps: Trajectories) -> pd.DataFrame:
+def step_scores(model: TabularHIQL, steps: Episodes) -> pd.DataFrame:
     """A row a step, with its episode as `unit`, and two log-probabilities of its action.
 
     `forecast` uses only what came before. `hindsight` weights the intentions by the smoothed
@@ -32,7 +32,7 @@ def step_scores(model: TabularHIQL, steps: Trajectories) -> pd.DataFrame:
 
 
 def fit_and_score(
-    steps: Trajectories,
+    steps: Episodes,
     held_out: NDArray[np.bool_],
     models: Mapping[Name, tuple[int, Switching]],
     *,

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
-from scipy.optimize import minimize
 
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.em import EMResult, run_em
 from latent_intentions.core.levels import Grid
+from latent_intentions.core.optimise import maximise
 from latent_intentions.core.parallel import map_tasks
 from latent_intentions.intentions.history import Decisions
 from latent_intentions.intentions.likelihood import Likelihood, prior_of
@@ -102,10 +102,9 @@ def _stride(likelihood: Likelihood, steps: int, model: LinearModel) -> tuple[flo
     here, origin = likelihood.evaluate(model), model.pack()
     scale = solve_triangular(cholesky(likelihood.curvature(model, here)), np.eye(len(origin)))
 
-    def loss(move: Floats) -> tuple[float, Floats]:
-        there = likelihood.evaluate(model.unpack(origin + scale @ move)) if move.any() else here
-        return -there.objective, -there.gradient @ scale
+    def objective(point: Floats) -> tuple[float, Floats]:
+        there = here if np.array_equal(point, origin) else likelihood.evaluate(model.unpack(point))
+        return there.objective, there.gradient
 
-    options = {"maxiter": steps, "maxcor": steps, "ftol": 1e-7}
-    best = minimize(loss, np.zeros(len(origin)), jac=True, method="L-BFGS-B", options=options)
-    return here.objective, model.unpack(origin + scale @ best.x)
+    best = maximise(objective, origin, scale, maxiter=steps, maxcor=steps, ftol=1e-7)
+    return here.objective, model.unpack(best.point)

@@ -15,14 +15,11 @@ from latent_intentions.clustering.names import RULES
 from latent_intentions.clustering.trajectories import trajectories
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.parallel import map_tasks
-from latent_intentions.evaluation.bootstrap import (
-    Estimate,
-    clustered_share,
-    interval_from_draws,
-    resample_weights,
-)
 from latent_intentions.intentions.fit import IntentionFit
 from latent_intentions.intentions.paths import path_summary
+from latent_intentions.stats.bootstrap import interval_from_draws, resample_weights
+from latent_intentions.stats.clustered import clustered_share
+from latent_intentions.stats.estimate import Estimate
 
 KINDS = ("free rider", "frequent switcher", "consistent cooperator")
 _UNCHANGED = 1e-9

@@ -14,9 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.core.em import EMResult, run_em
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.messages import Chain, filter_chain, smooth_chain
 from latent_intentions.intentions.inverse import inverse_action_values
-from latent_intentions.intentions.trajectories import Trajectories
 
 Switching = Literal["constant", "state", "none"]
 
@@ -48,20 +48,20 @@ class TabularHIQL:
         """Each intention's rewards r[k, s, a], with mean zero over the actions of a state."""
         return np.array([inverse_action_values(transitions, p, discount) for p in self.policies])
 
-    def chain(self, steps: Trajectories) -> Chain:
+    def chain(self, steps: Episodes) -> Chain:
         """The hidden chain of intentions behind `steps`, for `core.messages`."""
         return _chain(self, _Situations.of(steps))
 
-    def step_policies(self, steps: Trajectories) -> Floats:
+    def step_policies(self, steps: Episodes) -> Floats:
         """What each intention would do at each step (steps x K x actions)."""
         situations = _Situations.of(steps)
         return _offered_policies(self, situations)[situations.index].transpose(0, 2, 1)
 
-    def posterior(self, steps: Trajectories) -> Floats:
+    def posterior(self, steps: Episodes) -> Floats:
         """P(intention | the whole episode), steps x K."""
         return smooth_chain(self.chain(steps)).posterior
 
-    def score(self, steps: Trajectories) -> float:
+    def score(self, steps: Episodes) -> float:
         """The mean log-probability of an action, given only what came before it."""
         return float(np.log(filter_chain(self.chain(steps)).evidence).mean())
 
@@ -72,7 +72,7 @@ class TabularHIQL:
 
 
 def fit_hiql(
-    steps: Trajectories,
+    steps: Episodes,
     n_intentions: int,
     *,
     switching: Switching = "constant",
@@ -91,7 +91,7 @@ def fit_hiql(
     training objective. Intentions are ordered by their mean action.
 
     >>> episodes = [([0] * 8, [0] * 8), ([0] * 8, [1] * 8)] * 10
-    >>> steps = Trajectories.from_episodes(episodes, n_states=1, n_actions=2)
+    >>> steps = Episodes.from_pairs(episodes, n_states=1, n_actions=2)
     >>> fit_hiql(steps, 2).parameters.policies.round(1).tolist()
     [[[1.0, 0.0]], [[0.0, 1.0]]]
     """
@@ -120,7 +120,7 @@ def fit_hiql(
 class _Situations:
     """The distinct pairs of a state and a set of feasible actions, and each step's pair."""
 
-    steps: Trajectories
+    steps: Episodes
     state: Indices
     offered: NDArray[np.bool_]
     index: Indices
@@ -128,7 +128,7 @@ class _Situations:
     single_context: Indices
 
     @classmethod
-    def of(cls, steps: Trajectories) -> "_Situations":
+    def of(cls, steps: Episodes) -> "_Situations":
         feasible = steps.feasible
         if feasible is None:
             index, state = steps.states.astype(np.intp), np.arange(steps.n_states)
@@ -191,7 +191,7 @@ def _normalise(counts: Floats) -> Floats:
 
 
 def _random_start(
-    steps: Trajectories, k: int, switching: Switching, rng: np.random.Generator
+    steps: Episodes, k: int, switching: Switching, rng: np.random.Generator
 ) -> TabularHIQL:
     stay = 1.0 if switching == "none" else _FIRST_STAY
     n_matrices = steps.n_states if switching == "state" else 1

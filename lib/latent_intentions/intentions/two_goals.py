@@ -8,11 +8,11 @@ import pandas as pd
 
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.core.draws import draw_rows
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.gridworld import Gridworld
 from latent_intentions.core.mdp import Solution, policy_values, solve
 from latent_intentions.core.messages import likeliest_path
 from latent_intentions.intentions.tabular import Switching, TabularHIQL, fit_hiql
-from latent_intentions.intentions.trajectories import Trajectories
 
 GRID = Gridworld(5, slip=0.1)
 DISCOUNT = 0.9
@@ -38,7 +38,7 @@ MODELS: dict[str, tuple[int, Switching]] = {
 class Walks:
     """Simulated episodes, and the true intention (an index of `INTENTIONS`) at each step."""
 
-    steps: Trajectories
+    steps: Episodes
     intentions: Indices
 
 
@@ -70,7 +70,7 @@ def simulate_walks(episodes: int = 1024, seed: int = 0) -> Walks:
     table = np.concatenate(record, axis=1)
     walkers, states, actions, intentions = table[:, table[0].argsort(kind="stable")]
     bounds = np.searchsorted(walkers, np.arange(episodes + 1))
-    return Walks(Trajectories(states, actions, bounds, *transitions.shape[:2]), intentions)
+    return Walks(Episodes(states, actions, bounds, *transitions.shape[:2]), intentions)
 
 
 def value_difference(policy: Floats, intention: int) -> float:

@@ -8,8 +8,8 @@ from numba import njit
 from numpy.typing import ArrayLike
 
 from latent_intentions.core.arrays import Floats, Indices
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.parallel import map_tasks
-from latent_intentions.intentions.trajectories import Trajectories
 from latent_intentions.irl.task import Task, action_counts
 
 
@@ -47,7 +47,7 @@ class RewardPosterior:
 
 def bayesian_irl(
     task: Task,
-    shown: Trajectories,
+    shown: Episodes,
     features: ArrayLike | None = None,
     *,
     rationality: float = 5.0,
@@ -61,7 +61,7 @@ def bayesian_irl(
     each chain drops the first quarter of its sweeps as warm-up.
 
     >>> task = Task(np.eye(2)[[[0, 1], [1, 0]]], discount=0.5)  # stay or switch
-    >>> shown = Trajectories.from_episodes([([0, 1, 1], [1, 0, 0])], n_states=2, n_actions=2)
+    >>> shown = Episodes.from_pairs([([0, 1, 1], [1, 0, 0])], n_states=2, n_actions=2)
     >>> int(bayesian_irl(task, shown, sweeps=200).rewards.argmax())
     1
     """

@@ -9,11 +9,11 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 from latent_intentions.core.arrays import Floats
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.messages import filter_chain
 from latent_intentions.core.parallel import map_tasks
 from latent_intentions.intentions.inverse import inverse_action_values
 from latent_intentions.intentions.tabular import fit_hiql
-from latent_intentions.intentions.trajectories import Trajectories
 from latent_intentions.irl.bayesian import bayesian_irl
 from latent_intentions.irl.entropy import max_causal_entropy
 from latent_intentions.irl.margin import UNSEEN, max_margin
@@ -25,31 +25,31 @@ HIQL = "HIQL, two intentions"
 SAMPLED, INVERSE_VALUES = "Max-margin, sampled", "Inverse action-value iteration"
 
 
-def _margin(task: Task, shown: Trajectories, seed: int) -> Floats:
+def _margin(task: Task, shown: Episodes, seed: int) -> Floats:
     counts = action_counts(shown)
     commonest = np.where(counts.any(axis=1), counts.argmax(axis=1), UNSEEN)
     return max_margin(task, commonest).rewards
 
 
-def _sampled(task: Task, shown: Trajectories, seed: int) -> Floats:
+def _sampled(task: Task, shown: Episodes, seed: int) -> Floats:
     return max_margin_sampled(task, shown, seed=seed)[-1].rewards
 
 
-def _entropy(task: Task, shown: Trajectories, seed: int) -> Floats:
+def _entropy(task: Task, shown: Episodes, seed: int) -> Floats:
     return max_causal_entropy(task, shown, tolerance=1e-4).rewards
 
 
-def _bayesian(task: Task, shown: Trajectories, seed: int) -> Floats:
+def _bayesian(task: Task, shown: Episodes, seed: int) -> Floats:
     return bayesian_irl(task, shown, sweeps=600, chains=1, seed=seed).rewards
 
 
-def _action_values(task: Task, shown: Trajectories, seed: int) -> Floats:
+def _action_values(task: Task, shown: Episodes, seed: int) -> Floats:
     counts = action_counts(shown) + 0.5
     policy = counts / counts.sum(axis=1, keepdims=True)
     return inverse_action_values(task.transitions, policy, task.discount)
 
 
-METHODS: dict[str, Callable[[Task, Trajectories, int], Floats]] = {
+METHODS: dict[str, Callable[[Task, Episodes, int], Floats]] = {
     "Max-margin, policy": _margin,
     SAMPLED: _sampled,
     "Maximum causal entropy": _entropy,

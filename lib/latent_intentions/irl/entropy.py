@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
 from latent_intentions.core.arrays import Floats
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.mdp import backward_induction, compact, occupancy
-from latent_intentions.intentions.trajectories import Trajectories
 from latent_intentions.irl.task import Task, discounted_visits
 
 
@@ -29,7 +29,7 @@ class EntropyFit:
 
 def max_causal_entropy(
     task: Task,
-    shown: Trajectories,
+    shown: Episodes,
     features: ArrayLike | None = None,
     *,
     prior_scale: float = 1.0,
@@ -41,7 +41,7 @@ def max_causal_entropy(
     that was never visited would get a reward of minus infinity.
 
     >>> task = Task(np.eye(2)[[[0, 1], [1, 0]]], discount=0.5)  # stay or switch
-    >>> shown = Trajectories.from_episodes([([0, 1, 1], [1, 0, 0])], n_states=2, n_actions=2)
+    >>> shown = Episodes.from_pairs([([0, 1, 1], [1, 0, 0])], n_states=2, n_actions=2)
     >>> int(max_causal_entropy(task, shown).rewards.argmax())
     1
     """

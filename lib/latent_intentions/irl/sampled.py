@@ -3,15 +3,15 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.gridworld import sample_episodes
-from latent_intentions.intentions.trajectories import Trajectories
 from latent_intentions.irl.margin import maximise_soft_margins
 from latent_intentions.irl.task import RewardFit, Task, discounted_visits
 
 
 def max_margin_sampled(
     task: Task,
-    shown: Trajectories,
+    shown: Episodes,
     features: ArrayLike | None = None,
     *,
     iterations: int = 15,
@@ -26,7 +26,7 @@ def max_margin_sampled(
     lengths. The actions shown are never used.
 
     >>> task = Task(np.eye(2)[[[0, 1], [1, 0]]], discount=0.5)  # stay or switch
-    >>> shown = Trajectories.from_episodes([([0, 1, 1], [1, 0, 0])], n_states=2, n_actions=2)
+    >>> shown = Episodes.from_pairs([([0, 1, 1], [1, 0, 0])], n_states=2, n_actions=2)
     >>> max_margin_sampled(task, shown, iterations=2)[-1].rewards.tolist()
     [-1.0, 1.0]
     """

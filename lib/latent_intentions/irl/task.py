@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from latent_intentions.core.arrays import Floats, Indices
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.gridworld import sample_episodes
 from latent_intentions.core.mdp import (
     Solution,
@@ -16,7 +17,6 @@ from latent_intentions.core.mdp import (
     policy_values,
     solve,
 )
-from latent_intentions.intentions.trajectories import Trajectories
 
 
 @dataclass(frozen=True)
@@ -66,14 +66,14 @@ class Task:
 
     def demonstrate(
         self, policy: Floats, episodes: int, length: int, rng: np.random.Generator
-    ) -> Trajectories:
+    ) -> Episodes:
         """Episodes of `policy`, each from a state drawn uniformly."""
         starts = rng.integers(self.n_states, size=episodes)
         states, actions = sample_episodes(self.transitions, policy, starts, length, rng)
         bounds = length * np.arange(episodes + 1)
-        return Trajectories(states.ravel(), actions.ravel(), bounds, self.n_states, self.n_actions)
+        return Episodes(states.ravel(), actions.ravel(), bounds, self.n_states, self.n_actions)
 
-    def check_demonstrations(self, shown: Trajectories) -> None:
+    def check_demonstrations(self, shown: Episodes) -> None:
         """Refuse episodes that this task could not have produced."""
         if (shown.n_states, shown.n_actions) != (self.n_states, self.n_actions):
             raise ValueError(
@@ -123,19 +123,19 @@ def radial_features(cells: ArrayLike, centres: ArrayLike, width: float) -> Float
     return np.exp(-cdist(cells, centres, "sqeuclidean") / (2 * width**2))
 
 
-def step_numbers(shown: Trajectories) -> Indices:
+def step_numbers(shown: Episodes) -> Indices:
     """Each step's place in its episode, from 0."""
     return np.arange(len(shown)) - np.repeat(shown.bounds[:-1], np.diff(shown.bounds))
 
 
-def action_counts(shown: Trajectories) -> Floats:
+def action_counts(shown: Episodes) -> Floats:
     """How often each action was taken in each state."""
     shape = shown.n_states, shown.n_actions
     flat = np.ravel_multi_index((shown.states, shown.actions), shape)
     return np.bincount(flat, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
 
 
-def discounted_visits(shown: Trajectories, discount: float) -> Floats:
+def discounted_visits(shown: Episodes, discount: float) -> Floats:
     """The discounted number of visits to each state in a mean episode."""
     visits = np.bincount(shown.states, discount ** step_numbers(shown), shown.n_states)
     return visits / (len(shown.bounds) - 1)

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from latent_intentions.core.parallel import map_tasks
-from latent_intentions.evaluation.bootstrap import Estimate, bootstrap_units
 from latent_intentions.irl.classroom import Classroom
+from latent_intentions.stats.bootstrap import bootstrap_units
+from latent_intentions.stats.estimate import Estimate
 
 ETAS = (0.0, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 

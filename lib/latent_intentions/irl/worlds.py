@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from latent_intentions.core.arrays import Floats, Indices
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.gridworld import DOWN, LEFT, RIGHT, UP, Gridworld, sample_episodes
-from latent_intentions.intentions.trajectories import Trajectories
 from latent_intentions.irl.game import tremble
 from latent_intentions.irl.task import Task
 
@@ -30,7 +30,7 @@ class World:
 
     def demonstrate(
         self, episodes: int, rng: np.random.Generator, *, noise: float = 0.0, length: int = 10
-    ) -> Trajectories:
+    ) -> Episodes:
         """Episodes of an expert who acts at random with probability `noise`."""
         policy = tremble(self.task.policy(self.rewards), noise)
         return self.task.demonstrate(policy, episodes, length, rng)
@@ -76,7 +76,7 @@ def changing_goal(
     switch: float = 0.1,
     noise: float = 0.1,
     length: int = 40,
-) -> Trajectories:
+) -> Episodes:
     """Episodes of someone who, with probability `switch` a step, turns to another world's goal."""
     task, n_goals = worlds[0].task, len(worlds)
     switching = np.where(np.eye(n_goals), 1 - switch, switch / (n_goals - 1))
@@ -86,4 +86,4 @@ def changing_goal(
     starts = rng.integers(n_pairs, size=episodes)
     pairs, actions = sample_episodes(joint, policy, starts, length, rng)
     cells = pairs % task.n_states
-    return Trajectories.from_episodes(zip(cells, actions, strict=True), *task.transitions.shape[:2])
+    return Episodes.from_pairs(zip(cells, actions, strict=True), *task.transitions.shape[:2])

@@ -11,7 +11,7 @@ from latent_intentions.publish.pages import warnings_in
 from latent_intentions.publish.pairing import sync_pairs
 from latent_intentions.publish.rendering import render, rendering_inputs
 from latent_intentions.publish.staleness import Ledger
-from latent_intentions.report.fingerprint import library_digest
+from latent_intentions.report.cache import prune_cache
 
 
 def build_book(edition: Edition, jobs: int) -> None:
@@ -61,13 +61,11 @@ def _run_stale(ledger: Ledger, chapters: list[str], jobs: int) -> None:
 
 
 def _remove_leftovers(edition: Edition) -> None:
-    """Results of chapters that left the book, and fits by other versions of the library."""
+    """Results of chapters that left the book, and fits that have long gone unused."""
     for file in (edition.output / "results").glob("*.json"):
         if file.stem not in edition.chapters:
             file.unlink()
-    for store in (edition.output / "cache").glob("*"):
-        if store.name != library_digest():
-            shutil.rmtree(store)
+    prune_cache(edition.output / "cache")
 
 
 def _replace_book_with_notice(edition: Edition, message: str) -> None:

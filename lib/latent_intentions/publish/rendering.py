@@ -12,7 +12,8 @@ import yaml
 from latent_intentions.publish.edition import Edition
 from latent_intentions.publish.execution import BuildError
 from latent_intentions.publish.pages import page_from
-from latent_intentions.report.fingerprint import digest, digest_files, library_digest
+from latent_intentions.report.fingerprint import digest, digest_files
+from latent_intentions.report.paths import LIBRARY
 
 _JUPYTER_BOOK = "from jupyter_book.cli.main import main; main()"
 
@@ -22,7 +23,8 @@ def rendering_inputs(edition: Edition) -> str:
     prose = (edition.root / "book", edition.root / "_config.yml")
     notebooks = map(edition.executed, edition.chapters)
     # The API page is drawn from the library's docstrings.
-    return digest(library_digest(), edition.contents, *map(digest_files, (*prose, *notebooks)))
+    docstrings = digest_files(LIBRARY, "*.py")
+    return digest(docstrings, edition.contents, *map(digest_files, (*prose, *notebooks)))
 
 
 def render(edition: Edition) -> None:

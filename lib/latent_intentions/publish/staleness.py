@@ -1,5 +1,6 @@
 """Decide which chapters must run again."""
 
+import ast
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,8 @@ import jupytext
 from latent_intentions.panel.reading.files import data_files
 from latent_intentions.publish.edition import OPENING_PAGE, Edition
 from latent_intentions.publish.pairing import declared_parameters
-from latent_intentions.report.fingerprint import digest, digest_files, library_digest
+from latent_intentions.report.dependencies import code_digest, imports_in
+from latent_intentions.report.fingerprint import digest, digest_files
 from latent_intentions.report.parameters import check_names
 from latent_intentions.report.results import results_file, takeaway_files
 
@@ -42,7 +44,7 @@ class Ledger:
         return digest(
             digest_files(self.edition.source(chapter)),
             self.parameters(chapter),
-            library_digest(),
+            code_digest(self._imports(chapter), with_plots=True),
             digest_files(self.edition.root / "constraints.txt"),
             [self._data.get(name) for name in self._declared[chapter] if name in self._data],
             [digest_files(self._results(other)) for other in others if other != chapter],
@@ -58,6 +60,13 @@ class Ledger:
 
     def remember(self, chapter: str, inputs: str) -> None:
         self._stamp(chapter).write_text(self._state(chapter, inputs))
+
+    def _imports(self, chapter: str) -> set[str]:
+        source = self.edition.source(chapter)
+        try:
+            return imports_in(ast.parse(source.read_bytes()))
+        except SyntaxError:  # running the chapter will name the cell
+            return set()
 
     def _state(self, chapter: str, inputs: str) -> str:
         # The outputs count too: a chapter run by hand with other parameters rewrites its results.

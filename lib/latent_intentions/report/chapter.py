@@ -17,7 +17,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
-from latent_intentions.evaluation.bootstrap import Estimate
+from latent_intentions.drawing.theme import stamp_simulated, use_theme
 from latent_intentions.report.cache import call_cached
 from latent_intentions.report.claims import Claim, verdict_badge
 from latent_intentions.report.latex import latex_table
@@ -31,7 +31,7 @@ from latent_intentions.report.results import (
     write_results,
 )
 from latent_intentions.report.text import number, with_interval
-from latent_intentions.report.theme import stamp_simulated, use_theme
+from latent_intentions.stats.estimate import Estimate
 
 Result = TypeVar("Result")
 
@@ -60,7 +60,7 @@ class Chapter:
         self.say(f'<div class="banner {kind}">\n\n**{heading[kind]}.** {description}\n\n</div>')
 
     def cached(self, function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Result:
-        """Call a library function through the cache that all chapters share."""
+        """Call a function, the library's or the chapter's, through the cache that all share."""
         return call_cached(self.output / "cache", function, *args, **kwargs)
 
     def say(self, markdown: str) -> None:

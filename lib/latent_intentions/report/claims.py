@@ -4,8 +4,8 @@ import math
 import re
 from dataclasses import dataclass
 
-from latent_intentions.evaluation.bootstrap import Estimate
 from latent_intentions.report.text import number, with_interval
+from latent_intentions.stats.estimate import Estimate
 
 HOLDS = "holds"
 DOES_NOT_HOLD = "does not hold"

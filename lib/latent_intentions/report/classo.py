@@ -7,11 +7,12 @@ import pandas as pd
 
 from latent_intentions.baselines.classo import ClassoFit, fit_classo
 from latent_intentions.baselines.classo_groups import Regression, classify, planted_slopes
-from latent_intentions.evaluation.bootstrap import Estimate, clustered_mean
-from latent_intentions.evaluation.recovery import matched_share
 from latent_intentions.panel.savings import SAVINGS_REGRESSORS, load_savings
 from latent_intentions.panel.studies.study import TABLE_COLUMNS
 from latent_intentions.report.text import counted, with_interval
+from latent_intentions.stats.clustered import clustered_mean
+from latent_intentions.stats.estimate import Estimate
+from latent_intentions.stats.recovery import matched_share
 
 BORDT_STUDY = "fischbacher_gaechter_2010"
 PUBLISHED_RATES = {15: 0.8987, 25: 0.9645, 50: 0.9965}

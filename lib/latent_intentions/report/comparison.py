@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
-from latent_intentions.evaluation.bootstrap import Estimate
 from latent_intentions.evaluation.entrants import (
     BASELINES,
     FIXED,
@@ -14,6 +13,7 @@ from latent_intentions.evaluation.entrants import (
 )
 from latent_intentions.evaluation.forecasts import Forecasts
 from latent_intentions.report.text import with_interval
+from latent_intentions.stats.estimate import Estimate
 
 ELSEWHERE = f"{HIQL}, on all other people"
 HEADINGS = {

@@ -14,7 +14,8 @@ from latent_intentions.economy.sorted_groups import (
     group_error,
 )
 from latent_intentions.economy.trial import Trial
-from latent_intentions.evaluation.bootstrap import Estimate, clustered_share
+from latent_intentions.stats.clustered import clustered_share
+from latent_intentions.stats.estimate import Estimate
 
 OBSERVED = "Observed"
 POOLED, UNWEIGHTED = "All games", "Every round counting alike"

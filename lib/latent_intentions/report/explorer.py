@@ -10,8 +10,8 @@ import pandas as pd
 from latent_intentions.clustering.describe import members
 from latent_intentions.clustering.names import Clusters
 from latent_intentions.clustering.trajectories import Trajectories, on_common_clock
+from latent_intentions.drawing.colours import type_colour
 from latent_intentions.panel.studies.catalogue import STUDIES, study_name
-from latent_intentions.report.figures.types import type_colour
 
 MOST_PEOPLE = 600
 # A summary of fewer people would all but give their rows away.

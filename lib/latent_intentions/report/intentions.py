@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from latent_intentions.core.arrays import Floats
-from latent_intentions.evaluation.bootstrap import Estimate
 from latent_intentions.intentions.describe import WORDS
 from latent_intentions.intentions.features import FEATURES, feature_table
-from latent_intentions.intentions.fit import IntentionFit
-from latent_intentions.intentions.selection import NEGLIGIBLE
+from latent_intentions.intentions.fit import NEGLIGIBLE, IntentionFit
 from latent_intentions.report.text import listed, number, with_interval
+from latent_intentions.stats.estimate import Estimate
 
 _MOST_FEATURES = 4
 # Shared features also favour the extremes, so the sign of this weight alone would mislead.

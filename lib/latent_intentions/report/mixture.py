@@ -5,8 +5,8 @@ import pandas as pd
 
 from latent_intentions.baselines.mixture import MixtureFit
 from latent_intentions.baselines.mixture_model import RULES
-from latent_intentions.evaluation.bootstrap import Estimate
 from latent_intentions.report.text import counted, listed, number, with_interval
+from latent_intentions.stats.estimate import Estimate
 
 _SAME_LIKELIHOOD = 0.01
 # With an sd of more than the whole endowment, most choices are censored wherever the aim is.

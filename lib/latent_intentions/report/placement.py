@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from latent_intentions.clustering.typology import Typology, cluster_players
-from latent_intentions.evaluation.bootstrap import clustered_share
 from latent_intentions.panel.studies.catalogue import STUDIES
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.corpus import Corpus, public_corpus
+from latent_intentions.stats.clustered import clustered_share
 
 #: As many types as Hausladen et al. report: a finer ruler than the number that the rule chooses.
 PUBLIC_TYPES = 6

@@ -14,11 +14,12 @@ from latent_intentions.baselines.strategy_tables import (
     simulate_tables,
 )
 from latent_intentions.clustering.recipe import authors_clusters
-from latent_intentions.evaluation.bootstrap import Estimate, clustered_mean
 from latent_intentions.panel.studies.catalogue import load_strategy_tables
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.corpus import Corpus
 from latent_intentions.report.text import counted, listed, with_interval
+from latent_intentions.stats.clustered import clustered_mean
+from latent_intentions.stats.estimate import Estimate
 
 META_ANALYTIC_SHARES = {CONDITIONAL: 0.613, FREE_RIDER: 0.192, HUMP: 0.104}
 SUMMARIES, STUDY_ALONE = "Three summaries of play", "The study alone"

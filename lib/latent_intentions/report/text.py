@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
-from latent_intentions.evaluation.bootstrap import Estimate
+from latent_intentions.stats.estimate import Estimate
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 

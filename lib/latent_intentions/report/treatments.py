@@ -1,11 +1,11 @@
 """A comparison of treatments as a figure, a table and computed prose."""
 
-from latent_intentions.evaluation.permutation import Contrast
 from latent_intentions.evaluation.treatments import LEVEL, MEAN
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import CANNOT_TELL
 from latent_intentions.report.figures.treatments import plot_differences
 from latent_intentions.report.text import counted, listed, plain, with_interval
+from latent_intentions.stats.permutation import Contrast
 
 
 def show_contrast(

@@ -13,9 +13,9 @@ from latent_intentions.clustering.recipe import AUTHORS_K
 from latent_intentions.clustering.stability import STABLE, Refits
 from latent_intentions.clustering.trajectories import Trajectories
 from latent_intentions.clustering.validity import confounding
-from latent_intentions.evaluation.bootstrap import clustered_mean
 from latent_intentions.panel.studies.catalogue import study_name
 from latent_intentions.report.text import counted, listed
+from latent_intentions.stats.clustered import clustered_mean
 
 # With fewer independent units than this, another sample could well give other types.
 ENOUGH_UNITS = 20

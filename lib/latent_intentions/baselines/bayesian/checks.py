@@ -11,16 +11,13 @@ from latent_intentions.baselines.bayesian.climbing import climb
 from latent_intentions.baselines.bayesian.density import Choices, evaluate, free_types, unpack
 from latent_intentions.baselines.bayesian.fit import BayesianFit
 from latent_intentions.baselines.bayesian.model import PRIOR_SD, TERMS, choice_probabilities
-from latent_intentions.baselines.history import history_of
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.draws import draw_rows
 from latent_intentions.core.parallel import map_tasks
-from latent_intentions.evaluation.bootstrap import (
-    Estimate,
-    clustered_share,
-    interval_from_draws,
-    resample_weights,
-)
+from latent_intentions.panel.history import history_of
+from latent_intentions.stats.bootstrap import interval_from_draws, resample_weights
+from latent_intentions.stats.clustered import clustered_share
+from latent_intentions.stats.estimate import Estimate
 
 
 def predictive_checks(panel: pd.DataFrame, fit: BayesianFit, count: int = 100) -> pd.DataFrame:

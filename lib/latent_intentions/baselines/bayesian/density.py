@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from latent_intentions.baselines.bayesian.model import PRIOR_SD, TERMS, situations, terms
-from latent_intentions.baselines.history import History
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.core.levels import Grid
+from latent_intentions.panel.history import History
 
 
 @dataclass(frozen=True, eq=False)

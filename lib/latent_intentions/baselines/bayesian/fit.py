@@ -17,11 +17,11 @@ from latent_intentions.baselines.bayesian.model import (
 from latent_intentions.baselines.bayesian.modes import Modes, find_modes
 from latent_intentions.baselines.bayesian.sampling import Draws, SamplingError, sample
 from latent_intentions.baselines.bayesian.selection import fewest_types, held_out_scores
-from latent_intentions.baselines.history import History, history_of
 from latent_intentions.baselines.openings import openings_of
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.levels import FIVE_LEVELS, Grid
-from latent_intentions.evaluation.scores import mean_log_score
+from latent_intentions.panel.history import History, history_of
+from latent_intentions.stats.scores import mean_log_score
 
 MAX_TYPES = 10
 CONFUSED_ENTROPY = 0.9

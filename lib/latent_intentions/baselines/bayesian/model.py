@@ -8,12 +8,12 @@ from scipy.special import softmax
 
 from latent_intentions.baselines.censored import Menu
 from latent_intentions.baselines.fixed_types import mix_types
-from latent_intentions.baselines.history import History, time_left
 from latent_intentions.baselines.openings import draw_openings
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.core.draws import draw_rows
 from latent_intentions.core.levels import FIVE_LEVELS, Grid
 from latent_intentions.economy.engine import Situation
+from latent_intentions.panel.history import History, time_left
 
 TERMS = ("c", "c²", "c × others", "c × time left", "c × own last")
 PRIOR_SD = 10.0

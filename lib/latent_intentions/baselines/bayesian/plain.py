@@ -9,8 +9,8 @@ from latent_intentions.baselines.bayesian.density import Choices, free_types, un
 from latent_intentions.baselines.bayesian.fit import BayesianFit
 from latent_intentions.baselines.bayesian.model import PRIOR_SD, TERMS
 from latent_intentions.baselines.bayesian.sampling import Draws, aligned_draws, quiet
-from latent_intentions.baselines.history import history_of
 from latent_intentions.core.extras import require
+from latent_intentions.panel.history import history_of
 
 
 def plain_model(choices: Choices, n_types: int, *, labels: bool) -> Any:

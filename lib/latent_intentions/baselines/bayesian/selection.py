@@ -10,8 +10,8 @@ from latent_intentions.baselines.bayesian.density import Choices, evaluate, unpa
 from latent_intentions.baselines.bayesian.modes import find_modes
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.parallel import map_tasks
-from latent_intentions.evaluation.bootstrap import clustered_mean
-from latent_intentions.evaluation.folds import unit_folds
+from latent_intentions.stats.clustered import clustered_mean
+from latent_intentions.stats.folds import unit_folds
 
 _FOLDS, _STARTS_IN_A_FOLD = 3, 2
 

@@ -13,12 +13,11 @@ from latent_intentions.baselines.classo import ClassoFit
 from latent_intentions.baselines.mixture import MixtureFit
 from latent_intentions.baselines.mixture_model import RULES, STRATEGIST, Mixture
 from latent_intentions.baselines.strategy_tables import CONDITIONAL, FREE_RIDER
-from latent_intentions.evaluation.bootstrap import Estimate, critical_value
+from latent_intentions.drawing import theme
+from latent_intentions.drawing.colours import model_colour, type_colour
 from latent_intentions.panel.studies.study import TABLE_COLUMNS
-from latent_intentions.report import theme
-from latent_intentions.report.figures.models import model_colour
-from latent_intentions.report.figures.types import type_colour
 from latent_intentions.report.text import counted
+from latent_intentions.stats.estimate import Estimate, critical_value
 
 REGRESSOR_NAMES = {
     "own_last": "Own last share",

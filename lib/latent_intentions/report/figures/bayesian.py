@@ -14,9 +14,9 @@ from latent_intentions.baselines.bayesian.model import (
     situations,
     terms,
 )
-from latent_intentions.report import theme
+from latent_intentions.drawing import theme
+from latent_intentions.drawing.colours import model_colour
 from latent_intentions.report.figures.baselines import panel_row
-from latent_intentions.report.figures.models import model_colour
 
 _OTHERS = np.linspace(0, 1, 21)
 

@@ -8,11 +8,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from latent_intentions.core.arrays import Floats
-from latent_intentions.evaluation.bootstrap import clustered_mean
+from latent_intentions.drawing import theme
 from latent_intentions.irl.classroom import Classroom
 from latent_intentions.irl.paperclips import Demonstration, Replies
-from latent_intentions.report import theme
 from latent_intentions.report.figures.grids import REWARD_COLOURMAP, plot_grid
+from latent_intentions.stats.clustered import clustered_mean
 
 PAIRINGS = {
     "teacher": "Teacher, and the robot knows her code",

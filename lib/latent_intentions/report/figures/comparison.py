@@ -6,9 +6,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from latent_intentions.drawing.colours import model_colour
+from latent_intentions.drawing.theme import GREY, WIDTH
 from latent_intentions.evaluation.forecasts import Forecasts
-from latent_intentions.report.figures.models import model_colour
-from latent_intentions.report.theme import GREY, WIDTH
 
 _LABEL_GAP = 0.06
 

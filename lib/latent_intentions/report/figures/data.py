@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from latent_intentions.core.levels import FIVE_LEVELS
+from latent_intentions.drawing import theme
 from latent_intentions.economy.engine import Game
 from latent_intentions.evaluation.decline import mean_path
-from latent_intentions.report import theme
 
 _MOST_FAINT_LINES = 30
 _MOST_COLUMNS = 4

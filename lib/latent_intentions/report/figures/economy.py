@@ -8,12 +8,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from latent_intentions.drawing import theme
+from latent_intentions.drawing.colours import model_colour
 from latent_intentions.economy.sorted_groups import MIXED, NO_TYPES, WITH_TYPES
 from latent_intentions.economy.trial import PLANNERS, SORTING, WORLDS, Trial
 from latent_intentions.evaluation.decline import mean_path
 from latent_intentions.evaluation.entrants import HIQL
-from latent_intentions.report import theme
-from latent_intentions.report.figures.models import model_colour
 from latent_intentions.report.text import counted
 
 _PLANNER_COLOURS = dict(

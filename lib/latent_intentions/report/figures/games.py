@@ -8,12 +8,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
+from latent_intentions.drawing import theme
+from latent_intentions.drawing.colours import type_colour
 from latent_intentions.games.elicited import LAST_MEAN
 from latent_intentions.games.public_goods import STEEPEST, TABLE_SHARES
 from latent_intentions.panel.studies.catalogue import STUDIES, study_name
 from latent_intentions.panel.studies.study import TABLE_COLUMNS
-from latent_intentions.report import theme
-from latent_intentions.report.figures.types import type_colour
 
 LEVEL_COLOURS = {"Level 1": theme.ORANGE, "Level 2": theme.BLUE}
 _STATED = {"color": theme.INK, "linestyle": "--", "label": "Stated"}

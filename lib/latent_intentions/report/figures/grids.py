@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.gridworld import Gridworld
-from latent_intentions.report.theme import INK
+from latent_intentions.drawing.theme import INK
 
 # Rewards have a sign, so their colours part at zero.
 REWARD_COLOURMAP = "RdBu"

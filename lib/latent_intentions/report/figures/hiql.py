@@ -11,12 +11,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from latent_intentions.core.arrays import Floats
+from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.mdp import policy_values
+from latent_intentions.drawing import theme
 from latent_intentions.intentions import two_goals
 from latent_intentions.intentions.tabular import TabularHIQL
-from latent_intentions.intentions.trajectories import Trajectories
 from latent_intentions.panel.mice import HOME, N_NODES, WATER, maze_successors
-from latent_intentions.report import theme
 from latent_intentions.report.figures.grids import plot_grid
 
 _LEAST_VISITS = 10
@@ -53,7 +53,7 @@ def plot_two_goals(fits: Mapping[str, TabularHIQL]) -> Figure:
     return figure
 
 
-def plot_maze(model: TabularHIQL, steps: Trajectories) -> Figure:
+def plot_maze(model: TabularHIQL, steps: Episodes) -> Figure:
     """Where each intention is held, and the move that it favours at the busier nodes."""
     places, successors = _maze_layout(), maze_successors()
     corridors = np.stack([places, places[successors[:, 2]]], axis=1)

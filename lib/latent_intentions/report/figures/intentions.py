@@ -2,56 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from textwrap import fill
-from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from latent_intentions.core.arrays import Floats
+from latent_intentions.drawing import theme
+from latent_intentions.drawing.colours import intention_colours, model_colour
+from latent_intentions.drawing.theme import panels
 from latent_intentions.intentions.describe import response_curves
 from latent_intentions.intentions.fit import IntentionFit
-from latent_intentions.report import theme
-from latent_intentions.report.figures.models import model_colour
 
 _STAGES = 10
-# Keyed by the words of `describe.WORDS`, so that an intention has one colour in every fit.
-_COLOUR_OF = {
-    "keep": "#A50026",
-    "give little": "#F46D43",
-    "hold": "#7F7F7F",
-    "waver": "#F2B84B",
-    "give half": "#C2A5CF",
-    "match": "#1B9E77",
-    "invest": "#74ADD1",
-    "give much": "#4575B4",
-    "give": "#313695",
-}
-
-
-def intention_colours(names: Sequence[str]) -> list[tuple[float, ...]]:
-    """The colour of each name's word. A word that comes again gets a paler shade."""
-    words = [name.lstrip("0123456789 ") for name in names]
-    return [
-        tuple(1 - (1 - np.array(to_rgb(_COLOUR_OF[word]))) * 0.55 ** words[:n].count(word))
-        for n, word in enumerate(words)
-    ]
-
-
-def panels(count: int, height: float, **shared: Any) -> list:
-    """`count` axes in rows of like length: three at most, or four where that saves a row."""
-    rows = -(-count // (3 + (count in (4, 7, 8))))
-    columns = -(-count // rows)
-    size = theme.WIDTH * min(1, 0.25 + columns / 3), rows * height + 0.4
-    grid = plt.subplots(rows, columns, figsize=size, squeeze=False, **shared)[1].ravel()
-    for position in range(count, len(grid)):
-        grid[position].remove()
-        grid[position - columns].tick_params(labelbottom=True)
-    return list(grid[:count])
 
 
 def stage_of_game(panel: pd.DataFrame) -> pd.Series:

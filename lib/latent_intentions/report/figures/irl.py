@@ -10,13 +10,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from latent_intentions.core.arrays import Floats
-from latent_intentions.evaluation.bootstrap import clustered_mean
+from latent_intentions.drawing import theme
 from latent_intentions.irl.bayesian import RewardPosterior
 from latent_intentions.irl.margin import optimality_constraints
 from latent_intentions.irl.task import RewardFit, Task
 from latent_intentions.irl.worlds import World
-from latent_intentions.report import theme
 from latent_intentions.report.figures.grids import REWARD_COLOURMAP, plot_grid
+from latent_intentions.stats.clustered import clustered_mean
 
 _WEDGES = (theme.GREY, theme.RED, theme.GREEN, theme.YELLOW, theme.PURPLE, theme.SKY)
 

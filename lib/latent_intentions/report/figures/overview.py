@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
-from latent_intentions.report import theme
-from latent_intentions.report.figures.intentions import intention_colours, stage_axis, stage_of_game
-from latent_intentions.report.figures.types import type_colour
+from latent_intentions.drawing import theme
+from latent_intentions.drawing.colours import intention_colours, type_colour
+from latent_intentions.report.figures.intentions import stage_axis, stage_of_game
 
 
 def plot_overview(

@@ -8,9 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
+from latent_intentions.drawing import theme
 from latent_intentions.peg.dqn import Training
 from latent_intentions.peg.solver import Solution
-from latent_intentions.report import theme
 
 _PLAIN = FuncFormatter(lambda value, _: f"{value:,.10g}")
 

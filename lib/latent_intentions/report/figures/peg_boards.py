@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection
 from matplotlib.figure import Figure
 
+from latent_intentions.drawing import theme
 from latent_intentions.peg.board import Board, Integers, count_pegs
-from latent_intentions.report import theme
 from latent_intentions.report.figures.film import film
 from latent_intentions.report.text import counted
 

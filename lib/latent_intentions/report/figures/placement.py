@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from latent_intentions.evaluation.bootstrap import clustered_mean
-from latent_intentions.report import theme
+from latent_intentions.drawing import theme
+from latent_intentions.stats.clustered import clustered_mean
 
 _MOST_POINTS = 400
 

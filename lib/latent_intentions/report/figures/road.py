@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 
+from latent_intentions.drawing import theme
 from latent_intentions.games.equilibrium import roll_out
 from latent_intentions.games.lane_change import (
     LANE_WIDTH,
@@ -19,7 +20,6 @@ from latent_intentions.games.lane_change import (
     separation,
 )
 from latent_intentions.games.play import Play
-from latent_intentions.report import theme
 from latent_intentions.report.figures.film import film
 
 _CAR_COLOURS = theme.BLUE, theme.ORANGE

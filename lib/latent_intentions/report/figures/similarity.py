@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from latent_intentions.clustering.dtw import Window, band_mask, dtw_matrix
 from latent_intentions.clustering.warping import warping_path
-from latent_intentions.report.theme import BLUE, GREY, INK, ORANGE, WIDTH, round_axis
+from latent_intentions.drawing.theme import BLUE, GREY, INK, ORANGE, WIDTH, round_axis
 
 _LIFT = 1.5
 

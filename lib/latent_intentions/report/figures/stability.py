@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import NullLocator, PercentFormatter
 
-from latent_intentions.report import theme
-from latent_intentions.report.figures.models import model_colour
+from latent_intentions.drawing import theme
+from latent_intentions.drawing.colours import model_colour
 
 _NEWS_EDGES = (-1.01, -0.25, -0.1, -1e-9, 1e-9, 0.1, 0.25, 1.01)
 _NEWS_NAMES = (

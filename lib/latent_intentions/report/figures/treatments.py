@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from latent_intentions.report import theme
+from latent_intentions.drawing import theme
 
 
 def plot_differences(

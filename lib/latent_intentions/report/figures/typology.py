@@ -13,8 +13,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from latent_intentions.clustering.trajectories import Trajectories, on_common_clock
-from latent_intentions.report.figures.types import type_colour
-from latent_intentions.report.theme import GREY, INK, WIDTH, share_axis
+from latent_intentions.drawing.colours import type_colour
+from latent_intentions.drawing.theme import GREY, INK, WIDTH, share_axis
 
 _MOST_COLUMNS = 60
 _FAINT_LINES = 8

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from latent_intentions.clustering.stability import DISSOLVED, STABLE
 from latent_intentions.clustering.validity import NullComparison
-from latent_intentions.report.figures.types import type_colour
-from latent_intentions.report.theme import BLUE, GREY, INK, ORANGE, RED, WIDTH
+from latent_intentions.drawing.colours import type_colour
+from latent_intentions.drawing.theme import BLUE, GREY, INK, ORANGE, RED, WIDTH
 
 # Each index's title, and whether a higher value is better.
 INDICES = {

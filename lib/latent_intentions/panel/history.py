@@ -1,0 +1,117 @@
+"""A panel as arrays in playing order, with what each person knew when choosing."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from latent_intentions.core.arrays import Floats, Indices
+from latent_intentions.panel.schema import ensure_panel
+
+
+@dataclass(frozen=True)
+class History:
+    """Decisions sorted by participant and round. Person i has rows `bounds[i]:bounds[i + 1]`.
+
+    `order` holds each row's position in the panel as it was given, and `person` the number of the
+    participant who made it.
+    """
+
+    panel: pd.DataFrame
+    order: Indices
+    participants: pd.Index
+    person: Indices
+    bounds: Indices
+
+    def __len__(self) -> int:
+        return len(self.order)
+
+    def column(self, name: str) -> Floats:
+        return self.panel[name].to_numpy(dtype=float)
+
+    @cached_property
+    def follows(self) -> NDArray[np.bool_]:
+        """Marks the decisions whose maker also played the round before."""
+        same_person = np.diff(self.person, prepend=-1) == 0
+        return same_person & (np.diff(self.column("round"), prepend=0) == 1)
+
+    @cached_property
+    def own(self) -> Floats:
+        """One's share in the round before, and NaN if that round is absent."""
+        return self.lag(self.column("share"))
+
+    @cached_property
+    def others(self) -> Floats:
+        """The others' mean share in the round before, and NaN if that round is absent."""
+        return self.lag(self.column("others_share"))
+
+    @property
+    def time_left(self) -> Floats:
+        return time_left(self.column("round"), self.column("n_rounds"))
+
+    @cached_property
+    def units(self) -> Indices:
+        """Each person's independent unit, numbered from 0."""
+        return pd.factorize(self.panel["unit"].iloc[self.bounds[:-1]], sort=True)[0]
+
+    def lag(self, values: NDArray) -> Floats:
+        """Each decision's entry of `values` in the round before, and NaN if that is absent."""
+        lagged = np.roll(values, 1, axis=0).astype(float)
+        lagged[~self.follows] = np.nan
+        return lagged
+
+    def sum_before(self, values: NDArray, fading: float = 1.0) -> Floats:
+        """For each decision, the sum of `values` over that person's earlier decisions.
+
+        Each term weighs `fading` times the one after it.
+        """
+        # A cumulative sum over everybody would let other people's rounding errors leak in.
+        totals = np.zeros(values.shape)
+        starts, ends = self.bounds[:-1], self.bounds[1:]
+        for offset in range(1, int((ends - starts).max())):
+            now = starts[starts + offset < ends] + offset
+            totals[now] = fading * totals[now - 1] + values[now - 1]
+        return totals
+
+    def mean_before(self, values: Floats, fading: float = 1.0) -> Floats:
+        """The mean of a person's earlier `values` that are not NaN, faded as in `sum_before`."""
+        known = ~np.isnan(values)
+        totals = self.sum_before(np.stack([np.where(known, values, 0), known], axis=-1), fading)
+        with np.errstate(invalid="ignore"):
+            return totals[..., 0] / totals[..., 1]
+
+    def as_given(self, values: NDArray) -> NDArray:
+        """Put an array with an entry a decision back into the panel's own order."""
+        restored = np.empty(values.shape, values.dtype)
+        restored[self.order] = values
+        return restored
+
+
+def history_of(panel: pd.DataFrame) -> History:
+    """Check a panel, and sort it. Every estimator reads a panel through this.
+
+    >>> rows = {"participant": "a", "round": [4, 1, 2], "share": [1, 0.5, 0], "others_share": 0}
+    >>> history_of(pd.DataFrame(rows)).own.tolist()
+    [nan, 0.5, nan]
+    """
+    panel = ensure_panel(panel)
+    person, participants = pd.factorize(panel["participant"], sort=True)
+    order = np.lexsort((panel["round"].to_numpy(), person))
+    return History(
+        panel=panel.take(order),
+        order=order,
+        participants=pd.Index(participants, name="participant"),
+        person=person[order],
+        bounds=np.append(0, np.cumsum(np.bincount(person))),
+    )
+
+
+def time_left(round_number: ArrayLike, n_rounds: ArrayLike) -> Floats:
+    """The fraction of the game still to come: 1 in round 1, and 0 in the last.
+
+    >>> time_left([1, 3, 5], 5).tolist()
+    [1.0, 0.5, 0.0]
+    """
+    return np.subtract(n_rounds, round_number) / np.maximum(np.subtract(n_rounds, 1), 1)

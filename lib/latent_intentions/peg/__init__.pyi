@@ -1,0 +1,14 @@
+from .abilities import abilities_given as abilities_given
+from .abilities import estimate_abilities as estimate_abilities
+from .agents import NetworkValues as NetworkValues
+from .agents import train_agent as train_agent
+from .board import get_board as get_board
+from .environment import PegSolitaire as PegSolitaire
+from .network import load_checkpoint as load_checkpoint
+from .network import save_checkpoint as save_checkpoint
+from .participants import draw_betas as draw_betas
+from .participants import greedy_games as greedy_games
+from .participants import simulate_moves as simulate_moves
+from .solver import optimal_values as optimal_values
+from .solver import solve as solve
+from .tuples import train_tuples as train_tuples

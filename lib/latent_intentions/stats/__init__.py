@@ -1,0 +1,1 @@
+"""Intervals, folds, scores and tests that keep independent units whole."""
