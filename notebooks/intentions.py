@@ -30,51 +30,62 @@ output = None  # the folder for results and cached fits; None is _build
 
 # %% tags=["remove-input"]
 from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any, NamedTuple
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+from scipy.special import logsumexp, softmax
 
 import latent_intentions as li
 from latent_intentions.baselines.boosting import fit_boosting
 from latent_intentions.baselines.naive import NaiveFit, fit_last_choice
 from latent_intentions.baselines.recurrent import fit_recurrent
 from latent_intentions.clustering.recipe import authors_clusters
+from latent_intentions.core.arrays import Floats
+from latent_intentions.core.em import run_em
 from latent_intentions.core.levels import FIVE_LEVELS, bins_with_extremes, equal_bins
+from latent_intentions.drawing import theme
+from latent_intentions.drawing.colours import intention_colours, model_colour
+from latent_intentions.drawing.theme import panels
 from latent_intentions.economy.corpus import PlayerType
 from latent_intentions.economy.engine import Game, play
 from latent_intentions.evaluation.forecasts import Forecasts
-from latent_intentions.intentions.features import FEATURES, LONG_MEMORY
-from latent_intentions.intentions.fit import NEGLIGIBLE, held_out_scores
-from latent_intentions.intentions.history import MEMORY
-from latent_intentions.intentions.paths import spells
-from latent_intentions.intentions.planted import STAY, planted_intentions
-from latent_intentions.intentions.precision import PRECISIONS, fit_precision
+from latent_intentions.intentions.agents import IntentionAgents
+from latent_intentions.intentions.describe import WORDS
+from latent_intentions.intentions.features import FEATURES, feature_table
+from latent_intentions.intentions.fit import (
+    NEGLIGIBLE,
+    IntentionFit,
+    fit_intentions,
+    held_out_scores,
+)
+from latent_intentions.intentions.history import MEMORY, Decisions, View, n_states
+from latent_intentions.intentions.linear import CUES, LinearModel
+from latent_intentions.intentions.model import Decoding, IntentionModel, policies_of, predict_levels
+from latent_intentions.intentions.planning import estimate_reactions
 from latent_intentions.intentions.settings import DISCOUNT
-from latent_intentions.intentions.stability import describe_people, switch_rate
+from latent_intentions.panel.schema import ensure_panel
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import Claim
 from latent_intentions.report.corpus import load_corpus
-from latent_intentions.report.figures.intentions import (
-    plot_intention_paths,
-    plot_responses,
-    plot_scores,
-    plot_state_tables,
-    plot_weights,
-)
+from latent_intentions.report.figures.intentions import plot_intention_paths
 from latent_intentions.report.intentions import (
     describe_drift,
-    describe_fit,
-    describe_gain,
-    describe_intention,
-    describe_likelier,
-    describe_pulls,
-    profile_table,
+    describe_people,
+    switch_rate,
 )
 from latent_intentions.report.text import counted, listed, number, with_interval
 from latent_intentions.report.typology import ENOUGH_UNITS
 from latent_intentions.stats.clustered import clustered_mean
 from latent_intentions.stats.cross_validation import cross_validate
+from latent_intentions.stats.estimate import Estimate
 from latent_intentions.stats.folds import reserved_units
 
 chapter = Chapter("intentions", output)
@@ -107,6 +118,106 @@ quick = {"n_starts": rival_starts, "seed": seed}
 
 # %%
 published = chapter.cached(li.fit_intentions, panel, 2, form="published", seed=seed)
+
+
+# %% tags=["remove-input"]
+def plot_state_tables(table: pd.DataFrame, names: Sequence[str], *, rewards: bool) -> list[Axes]:
+    """A heat map an intention of its rewards or its policy: the state against the level given."""
+    limit = max(float(np.abs(table.to_numpy()).max()), 1e-9)
+    look = (
+        {"cmap": "RdBu", "vmin": -limit, "vmax": limit, "fmt": "z.1f"}
+        if rewards
+        else {"cmap": "Greys", "vmin": 0, "vmax": 1, "fmt": ".0%"}
+    )
+    grid = panels(len(names), 2.1, sharex=True, sharey=True)
+    for k, axes in enumerate(grid):
+        cells = table.loc[k].T.iloc[::-1]
+        sns.heatmap(cells, ax=axes, annot=True, annot_kws={"size": 7}, cbar=False, **look)
+        axes.set(title=names[k], xlabel="", ylabel="")
+        axes.tick_params(length=0)
+        plt.setp(axes.get_xticklabels(), rotation=40, ha="right", rotation_mode="anchor")
+        plt.setp(axes.get_yticklabels(), rotation=0)
+    grid[0].figure.supxlabel("What the others gave in the round before", size=9)
+    grid[0].figure.supylabel("Own contribution", size=9)
+    return grid
+
+
+def plot_scores(scores: pd.DataFrame, lines: Mapping[str, float], axes: Axes | None = None) -> Axes:
+    """Held-out scores by number of intentions, a column a model, against reference `lines`."""
+    axes = axes or plt.subplots(figsize=(theme.WIDTH, 3.4))[1]
+    for name, column in scores.items():
+        # Fixed types often score the same as their switching twin, which must still show.
+        look = {"ls": "--", "mfc": "none", "ms": 7} if "fixed" in str(name).lower() else {"ms": 4}
+        axes.plot(column.dropna(), marker="o", color=model_colour(str(name)), label=name, **look)
+    for name, level in lines.items():
+        axes.axhline(level, color=model_colour(name), ls="--", lw=1, label=name)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set(xlabel="Number of intentions", ylabel="Held-out log score (nats a decision)")
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    return axes
+
+
+def plot_weights(
+    weights: pd.DataFrame, names: Sequence[str], truth: pd.DataFrame | None = None
+) -> list[Axes]:
+    """A panel an intention: each feature's weight (an `Estimate`), and a cross for any `truth`."""
+    features = list(weights.columns)
+    height = 0.35 + 0.19 * len(features)
+    grid = panels(len(names), height, sharex=True, sharey=True)
+    reach = max(abs(cell.value) for cell in weights.to_numpy().ravel()) * 1.35 + 0.5
+    for k, (axes, colour) in enumerate(zip(grid, intention_colours(names), strict=True)):
+        axes.axvline(0, color=theme.GREY, lw=0.7)
+        for row, cell in enumerate(weights.loc[k]):
+            ends = np.clip([cell.low, cell.high], -2 * reach, 2 * reach)
+            clear = cell.low > 0 or cell.high < 0
+            axes.plot(ends, [row, row], color=colour, lw=1.6)
+            axes.plot(cell.value, row, "o", color=colour, mfc=colour if clear else "white", ms=5)
+        if truth is not None:
+            axes.plot(truth.loc[k, features], range(len(features)), "x", color=theme.INK, ms=5)
+        axes.set(title=names[k], xlim=(-reach, reach), ylim=(len(features) - 0.5, -0.5))
+        axes.set_yticks(range(len(features)), features)
+        axes.grid(axis="y", color="#EEEEEE")
+        axes.tick_params(axis="y", length=0)
+    grid[0].figure.supxlabel("Weight (log odds for each unit of the feature)", size=9)
+    return grid
+
+
+def plot_responses(fit: IntentionFit) -> list[Axes]:
+    """What each intention gives, by the others' last mean, after settling at three shares."""
+    count = fit.n_intentions
+    grid = panels(count, 2.1, sharex=True, sharey=True)
+    pasts = {0.0: ("nothing", theme.RED), 0.5: ("half", theme.GREY), 1.0: ("all", theme.BLUE)}
+    for settled, (word, colour) in pasts.items():
+        middle, last = (response_curves(fit.model, settled, left) for left in (10, 1))
+        for k, axes in enumerate(grid):
+            axes.plot(middle[k], color=colour, label=f"Has been giving {word}")
+            axes.plot(last[k], color=colour, ls=":", lw=1.2)
+    for axes, name in zip(grid, fit.names, strict=True):
+        axes.plot([0, 1], [0, 1], color="#DDDDDD", lw=0.8, zorder=0)
+        axes.set(title=name, ylim=(-0.03, 1.03))
+        axes.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
+    grid[0].plot([], [], ":", color=theme.INK, label="The same, in the last round")
+    figure = grid[0].figure
+    figure.supxlabel("The others' mean share in the round before", size=9)
+    figure.supylabel("Expected share given", size=9)
+    handles = grid[0].get_legend_handles_labels()
+    figure.legend(*handles, loc="outside upper center", ncols=4 if count > 1 else 2)
+    return grid
+
+
+def response_curves(model: IntentionModel, settled: float, rounds_left: int) -> pd.DataFrame:
+    """What each intention (column) expects to give, by the others' last mean (row).
+
+    The player has given `settled` for five rounds, as did the others until the last of them.
+    """
+    others = np.linspace(0, 1, 41)
+    own = np.full(len(others), settled)
+    view = View.opening(len(others), rounds_left + 5, model.grid)
+    for seen in own, own, own, own, others:
+        view = view.after(own, seen)
+    policies = policies_of(model, view, np.ones((1, len(model.grid)), dtype=bool))
+    return pd.DataFrame((model.grid.values @ policies).T, index=others)
+
 
 # %% tags=["remove-input"]
 chapter.figure(
@@ -204,9 +315,56 @@ chapter.say(f"""
 # for 20 rounds, and fit the result. Fitting alternates between inferring each round's intention and
 # improving the weights, from several random starts. Weak normal priors keep the weights finite.
 
+# %% tags=["remove-input", "not-own-data"]
+# Columns: keep, match, give. Every other feature has weight 0.
+_WEIGHTS = {
+    "giving": (-4.0, 1.0, 4.0),
+    "giving more than the others": (-1.0, -2.0, 0.0),
+    "distance from the others": (0.0, -8.0, 0.0),
+    "changing": (-0.5, -0.3, -0.7),
+    "all or nothing": (0.5, -1.0, 0.5),
+    "giving near the end": (0.0, -2.0, -1.0),
+    "habit": (0.3, 0.3, 0.3),
+}
+STAY = (0.95, 0.9, 0.85)
+
+
+def planted_intentions(
+    n_people: int, seed: int = 0, *, switches: bool = True, n_rounds: int = 20
+) -> tuple[pd.DataFrame, LinearModel]:
+    """Groups of people who keep, match or give, and the model that made them.
+
+    They hold on to those intentions with the chances in `STAY`, or for good without `switches`."""
+    stay, size = np.array(STAY), len(FIVE_LEVELS)
+    model = LinearModel(
+        weights=np.array([_WEIGHTS.get(name, (0.0,) * 3) for name in FEATURES]).T,
+        start_logits=np.log([0.25, 0.4, 0.35]),
+        switch_logits=np.log((1 - stay) / 2 / stay)[:, None] * (1 - np.eye(3)),
+        cue_weights=np.zeros((len(CUES), 3)),
+        reactions=np.full((n_states(FIVE_LEVELS), size), 1 / size),
+        features=tuple(FEATURES),
+        switching="state" if switches else "none",
+        discount=DISCOUNT,
+        grid=FIVE_LEVELS,
+        shared=tuple(feature.shared for feature in FEATURES.values()),
+    )
+    # A first game shows the players how others react, so that they expect about what happens.
+    rng, game = np.random.default_rng(seed), Game(n_rounds)
+    rehearsal = Decisions.of(play(_People(model), n_people, game, seed=rng), FIVE_LEVELS)
+    model = replace(model, reactions=estimate_reactions(rehearsal, FIVE_LEVELS))
+    return play(_People(model), n_people, game, seed=rng), model
+
+
+class _People(NamedTuple):
+    model: LinearModel
+
+    def agents(self, n_people: int, rng: np.random.Generator) -> IntentionAgents:
+        return IntentionAgents(self.model, n_people, rng)
+
+
 # %% tags=["not-own-data"]
 planted, truth = planted_intentions(planted_people, seed)
-recovered = li.fit_intentions(planted, 3, **quick)
+recovered = chapter.cached(li.fit_intentions, planted, 3, **quick)
 
 # %% tags=["remove-input", "not-own-data"]
 found = recovered.intervals
@@ -275,6 +433,108 @@ def held_out(count: int, **options: object) -> np.ndarray:
 k = max(fit.n_intentions, 2)
 default, fixed, single = held_out(k), held_out(k, switching="none"), held_out(1)
 last_choice = cross_validate(fit_last_choice, panel, n_folds=3, seed=seed)
+
+# %% tags=["remove-input"]
+_MOST_FEATURES = 4
+# Shared features also favour the extremes, so the sign of this weight alone would mislead.
+_OVERLAPPED = "all or nothing"
+_STOPPED = {
+    "converged": "The fit converged.",
+    "iteration limit": "The fit stopped at its iteration limit, and has not converged.",
+    "objective fell": "The fit stopped because its objective fell, and has not converged.",
+}
+_PROFILE_COLUMNS = {
+    "share": "Decisions",
+    "gives": "Mean given",
+    "responds": "Response",
+    "ending": "Ending",
+    "repeats": "Repeats",
+    "scatter": "Scatter",
+}
+
+
+def profile_table(fit: IntentionFit) -> pd.DataFrame:
+    """The fit's profile, headed for the page."""
+    return fit.profile.set_index("name").rename_axis("Intention").rename(columns=_PROFILE_COLUMNS)
+
+
+def describe_gain(gain: Estimate) -> str:
+    """A change in log score, as the rest of a sentence."""
+    figure = f"{with_interval(gain, '.3f')} nats a decision"
+    if round(gain.value, 3) == 0:
+        return "changes the score by under 0.001 nats a decision"
+    if np.isinf(gain.low):
+        return f"changes the score by {figure}"
+    if gain.low > 0:
+        return f"gains {figure}"
+    return f"does worse, at {figure}" if gain.high < 0 else f"makes no clear difference: {figure}"
+
+
+def describe_likelier(gain: Estimate) -> str:
+    """A change in log score as a change in probability, for readers who have not met nats."""
+    if gain.low > NEGLIGIBLE:
+        ratio = Estimate(*np.expm1([gain.value, gain.low, gain.high]))
+        return f"makes the choices seen {with_interval(ratio, '.1%')} likelier"
+    return "predicts worse" if gain.high < -NEGLIGIBLE else "makes no clear difference"
+
+
+def describe_fit(fit: IntentionFit) -> str:
+    """Why the fit stopped, and whether any intention or weight is idle."""
+    names = [f"*{name}*" for name in fit.names]
+    sentences = [_STOPPED[fit.stop_reason]]
+    if fit.empty:
+        sentences.append(f"Almost empty: {listed(names[k] for k in fit.empty)}.")
+    sentences += [f"{names[j]} and {names[k]} act almost alike." for j, k in fit.duplicates]
+    if fit.duplicates:
+        sentences.append("Such twins differ mainly in how long they last and what follows them.")
+    if len(sentences) == 1 and fit.n_intentions > 1:
+        sentences.append("No intention is empty, and none duplicates another.")
+    if idle := fit.intervals.unidentified:
+        sentences.append(f"These data cannot identify {listed(f'*{name}*' for name in idle)}.")
+    return " ".join(sentences)
+
+
+def describe_intention(fit: IntentionFit, k: int) -> str:
+    """The rule behind an intention's name, and the clear weights that sway its choices most."""
+    weights = fit.intervals.rewards.loc[k]
+    table = feature_table(list(weights.index), fit.decisions.view)
+    sway = pd.Series(table.std(axis=1).mean(axis=1), weights.index) * fit.rewards.loc[k].abs()
+    clear = [
+        name
+        for name in sway.sort_values(ascending=False).index
+        if not FEATURES[name].shared
+        and name != _OVERLAPPED
+        and (weights[name].low > 0 or weights[name].high < 0)
+    ][:_MOST_FEATURES]
+    parts = [
+        f"{verb} {listed(f'*{name}*' for name in names)}"
+        for verb, sign in (("favour", 1), ("oppose", -1))
+        if (names := [name for name in clear if sign * weights[name].value > 0])
+    ]
+    wants = (
+        f"Its main weights {'; they '.join(parts)}." if parts else "No weight of its own is clear."
+    )
+    return f"**{fit.names[k]}** {WORDS[fit.names[k].split(' ', 1)[1]][0]}. {wants}"
+
+
+def describe_cues(fit: IntentionFit) -> str:
+    """Which events clearly make a switch to which intention more likely."""
+    sentences = [
+        f"The {'higher' if sign > 0 else 'lower'} {cue}, the likelier a switch to {listed(names)}."
+        for cue, effects in fit.intervals.cue_weights.items()
+        for sign in (1, -1)
+        if (
+            names := [
+                f"*{fit.names[k]}*"
+                for k, effect in enumerate(effects)
+                if min(sign * effect.low, sign * effect.high) > 0
+            ]
+        )
+    ]
+    return (
+        " ".join(sentences) or "What happened in the round before has no clear effect on switching."
+    )
+
 
 # %% tags=["remove-input"]
 gain = partial(clustered_mean, units=panel["unit"])
@@ -456,6 +716,29 @@ chapter.table(
 # %% [markdown]
 # ## Who holds which, and when
 
+
+# %% tags=["remove-input"]
+def spells(panel: pd.DataFrame, decoding: Decoding) -> pd.DataFrame:
+    """A row for each unbroken run of one intention on the likeliest path.
+
+    `rounds` is its dwell time. It `ended` if a switch closed it, and not the game's end or a gap.
+    """
+    rows = panel[["participant", "round"]].assign(intention=decoding.path)
+    rows = rows.sort_values(["participant", "round"], ignore_index=True)
+    follows = rows["participant"].eq(rows["participant"].shift()) & rows["round"].diff().eq(1)
+    switched = follows & rows["intention"].diff().ne(0)
+    runs = rows.assign(ended=switched.shift(-1, fill_value=False)).groupby(
+        (switched | ~follows).cumsum().to_numpy()
+    )
+    return runs.agg(
+        participant=("participant", "first"),
+        intention=("intention", "first"),
+        first_round=("round", "first"),
+        rounds=("round", "size"),
+        ended=("ended", "last"),
+    ).reset_index(drop=True)
+
+
 # %% tags=["remove-input"]
 if fit.n_intentions > 1:
     names = dict(enumerate(fit.names))
@@ -471,7 +754,7 @@ if fit.n_intentions > 1:
     )
     chapter.say(f"""
         On the likeliest paths the mean spell, in rounds, is {dwell}. The end of the game or a gap
-        cuts {1 - runs.obj["ended"].mean():.0%} of spells short. {describe_pulls(fit)}
+        cuts {1 - runs.obj["ended"].mean():.0%} of spells short. {describe_cues(fit)}
 
         The types of Part I were found from the shape of each person's play, with no model of
         motives. Here is the mix of intentions within each as the game goes on. Read the first
@@ -494,7 +777,7 @@ if fit.n_intentions > 1:
             plot_intention_paths(panel, fit.posterior, fit.names, kinds),
             f"paths-{key}",
             caption=f"Each intention's probability through the game, in {words}. "
-            + describe_drift(panel, fit.posterior, fit.names) * (key == "types"),
+            + (describe_drift(panel, fit.posterior, fit.names) if key == "types" else ""),
             alt="Stacked areas of the intentions from the first round to the last, for each type.",
         )
     for name, members in people.groupby(kinds, observed=True):
@@ -523,6 +806,60 @@ if fit.n_intentions > 1:
 # rewards, so that a confused person can follow the same wishes as others, only less exactly.
 
 # %% tags=["remove-input", "not-own-data"]
+# What a person's rewards are multiplied by. At 0 every feasible level is equally likely.
+PRECISIONS = (0.0, 0.5, 1.0, 1.5)
+
+
+@dataclass(frozen=True)
+class PrecisionFit:
+    """Fitted intentions, and the `shares` of people who follow them with each of `PRECISIONS`."""
+
+    model: LinearModel
+    shares: Floats
+
+    def predict(self, panel: pd.DataFrame) -> Floats:
+        """One-step-ahead probabilities, learning each person's precision from their past."""
+        decisions = Decisions.of(ensure_panel(panel), self.model.grid)
+        predicted, scores = _at_each_precision(self.model, decisions)
+        earlier = decisions.history.sum_before(scores)
+        beliefs = softmax(earlier + np.log(self.shares), axis=1)
+        return decisions.history.as_given(np.einsum("nb,bna->na", beliefs, predicted))
+
+
+def fit_precision(panel: pd.DataFrame, n_intentions: int, **options: Any) -> PrecisionFit:
+    """Fit intentions and then, holding their weights fixed, the mix of precisions."""
+    fit = fit_intentions(panel, n_intentions, **options)
+    if not isinstance(fit.model, LinearModel):
+        raise ValueError("A precision needs the default form, 'features'.")
+    scores = _at_each_precision(fit.model, fit.decisions)[1]
+    by_person = np.add.reduceat(scores, fit.decisions.bounds[:-1])
+
+    def step(shares: Floats) -> tuple[float, Floats]:
+        joint = by_person + np.log(shares)
+        counts = softmax(joint, axis=1).sum(axis=0) + 0.5
+        return logsumexp(joint, axis=1).sum() + 0.5 * np.log(shares).sum(), counts / counts.sum()
+
+    even = np.full(len(PRECISIONS), 1 / len(PRECISIONS))
+    return PrecisionFit(fit.model, run_em(step, [even], tolerance=1e-4).parameters)
+
+
+def _at_each_precision(model: LinearModel, decisions: Decisions) -> tuple[Floats, Floats]:
+    """Predictions (precisions x decisions x levels) and log scores (decisions x precisions)."""
+    models = [replace(model, weights=precision * model.weights) for precision in PRECISIONS]
+    predicted = np.array(
+        [predict_levels(each, decisions)[decisions.history.order] for each in models]
+    )
+    return predicted, np.log(predicted[:, np.arange(len(decisions)), decisions.actions].T)
+
+
+# %% tags=["remove-input", "not-own-data"]
+LONG_MEMORY = (
+    "leaving one's average",
+    "leaving one's margin",
+    "habit",
+    "habit of extremes",
+    "round numbers",
+)
 with_precision = partial(fit_precision, n_intentions=k, **quick)
 variants = {
     "No memory beyond the last round": held_out(
@@ -531,7 +868,9 @@ variants = {
     "Switching that ignores what just happened": held_out(k, switching="constant"),
     "No planning (discount 0)": held_out(k, discount=0.0),
     "Far sight (discount 0.9)": held_out(k, discount=0.9),
-    "A precision for each person": cross_validate(with_precision, panel, n_folds=3, seed=seed),
+    "A precision for each person": chapter.cached(
+        cross_validate, with_precision, panel, n_folds=3, seed=seed
+    ),
 }
 changes = {name: gain(scores - default) for name, scores in variants.items()}
 chapter.table(
@@ -602,7 +941,7 @@ chapter.say(
 sticky = NaiveFit(np.vstack([0.7 * np.eye(5) + 0.06, np.full(5, 0.2)]), FIVE_LEVELS)
 drifters = play(sticky, planted_people // 4, seed=seed)
 fooled, warned = (
-    li.fit_intentions(drifters, max_intentions=max_intentions, form=form, **quick)
+    chapter.cached(li.fit_intentions, drifters, max_intentions=max_intentions, form=form, **quick)
     for form in ("published", "features")
 )
 
@@ -644,7 +983,7 @@ chapter.say(f"""
 # **1.** Check that the discount changes the rewards of the published form, and not its score.
 
 # %% tags=["solution"]
-myopic = li.fit_intentions(panel, 2, form="published", discount=0, seed=seed)
+myopic = chapter.cached(li.fit_intentions, panel, 2, form="published", discount=0, seed=seed)
 chapter.say(f"""
     The scores are {number(myopic.score(panel), ".4f")} and {number(published.score(panel), ".4f")},
     and the rewards differ by up to {(myopic.rewards - published.rewards).abs().max(axis=None):.2f}.
@@ -656,7 +995,9 @@ chapter.say(f"""
 
 # %% tags=["solution"]
 forgetful = ("giving", "giving more than the others", "distance from the others", "all or nothing")
-plainer = li.fit_intentions(panel, 3, features=forgetful, switching="constant", **quick)
+plainer = chapter.cached(
+    li.fit_intentions, panel, 3, features=forgetful, switching="constant", **quick
+)
 gifts = listed(f"{gift:.2f}" for gift in plainer.profile["gives"])
 chapter.say(f"They are named {listed(f'*{name}*' for name in plainer.names)}, and give {gifts}.")
 

@@ -29,35 +29,41 @@ seed = 0  # seeds every random draw
 output = None  # the folder for results and cached fits; None is _build
 
 # %% tags=["remove-input"]
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator, PercentFormatter
 
 import latent_intentions as li
 from latent_intentions.clustering.names import RULES
+from latent_intentions.core.arrays import Floats
 from latent_intentions.core.levels import equal_bins
+from latent_intentions.core.parallel import map_tasks
+from latent_intentions.drawing import theme
+from latent_intentions.drawing.colours import intention_colours, model_colour
+from latent_intentions.drawing.theme import panels
 from latent_intentions.economy.corpus import PlayerType
-from latent_intentions.intentions.fit import NEGLIGIBLE, held_out_scores
-from latent_intentions.intentions.stability import (
-    KINDS,
-    adjustments,
-    asymmetries,
-    describe_people,
-    implied_statistics,
-    length_effects,
-    length_slope,
-    time_statistics,
-)
+from latent_intentions.intentions.fit import NEGLIGIBLE, IntentionFit, held_out_scores
 from latent_intentions.panel.studies.catalogue import study_name
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import CANNOT_TELL, DOES_NOT_HOLD, HOLDS, Claim
 from latent_intentions.report.corpus import MIN_ROUNDS, load_corpus
-from latent_intentions.report.figures.intentions import plot_intention_paths, plot_people
-from latent_intentions.report.figures.stability import plot_adjustments, plot_by_length
-from latent_intentions.report.intentions import describe_drift, describe_rival
-from latent_intentions.report.text import counted, listed, plain, with_interval
+from latent_intentions.report.figures.intentions import plot_intention_paths
+from latent_intentions.report.intentions import (
+    KINDS,
+    describe_drift,
+    describe_people,
+    from_totals,
+    switch_rate,
+)
+from latent_intentions.report.text import counted, listed, number, plain, with_interval
 from latent_intentions.stats.clustered import clustered_mean, clustered_share
+from latent_intentions.stats.estimate import Estimate
 
 chapter = Chapter("time_and_stability", output)
 corpus = load_corpus(
@@ -93,6 +99,113 @@ panel = corpus.panel
 #
 # These simulated people change between keeping and giving with a chance of 10% a round, in games
 # of 7 rounds and of 28 alike. Length has no effect on how steady they are.
+
+# %% tags=["remove-input"]
+_UNCHANGED = 1e-9
+
+
+def length_slope(people: pd.DataFrame, column: str, per: str | None = None) -> Estimate | None:
+    """The least-squares change in `column` (over `per`) when the game's length doubles.
+
+    None if there is only one length, or nothing varies."""
+    if people["n_rounds"].nunique() < 2 or people[column].nunique() < 2:
+        return None
+    x, y = np.log2(people["n_rounds"]), people[column].astype(float)
+    w = people[per] if per else np.ones(len(people))
+
+    def slope(w: Floats, wx: Floats, wxx: Floats, y: Floats, xy: Floats) -> Floats:
+        spread = wxx / w - (wx / w) ** 2
+        return (xy / w - wx * y / w**2) / np.where(spread > 1e-9, spread, np.nan)
+
+    return from_totals(slope, people["unit"], w, w * x, w * x * x, y, x * y)
+
+
+def length_effects(people: pd.DataFrame) -> dict[str, Estimate | None]:
+    """The four slopes on length that the claims concern."""
+    return {
+        "free riders' switching": length_slope(
+            people[people["free rider"]], "switches", "transitions"
+        ),
+        "consistent cooperators": length_slope(people, "consistent cooperator"),
+        "switching": length_slope(people, "switches", "transitions"),
+        "giving": length_slope(people, "mean"),
+    }
+
+
+def adjustments(panel: pd.DataFrame) -> pd.DataFrame:
+    """A row for each `change` of own share, with the `news` before it: the others' own change."""
+    rows = panel.set_index(["participant", "round"])
+
+    def earlier(column: str, lag: int) -> np.ndarray:
+        when = pd.MultiIndex.from_arrays([panel["participant"], panel["round"] - lag])
+        return rows[column].reindex(when).to_numpy()
+
+    change = panel["share"].to_numpy() - earlier("share", 1)
+    news = earlier("others_share", 1) - earlier("others_share", 2)
+    return pd.DataFrame({"unit": panel["unit"].to_numpy(), "news": news, "change": change}).dropna()
+
+
+def asymmetries(panel: pd.DataFrame) -> dict[str, Estimate | None]:
+    """How much likelier no change is after a rise, and how much wider changes are after a fall."""
+    rows = adjustments(panel).loc[lambda rows: rows["news"].abs() > _UNCHANGED]
+    rose, change = rows["news"] > 0, rows["change"]
+    same = change.abs() < _UNCHANGED
+
+    def spread(n: Floats, total: Floats, squares: Floats) -> Floats:
+        return np.sqrt(np.maximum(squares / n - (total / n) ** 2, 0))
+
+    def contrast(first: pd.Series, measure: Callable, *columns: pd.Series) -> Estimate | None:
+        parts = [side * column for side in (first, ~first) for column in columns]
+        half = len(columns)
+        return from_totals(lambda *t: measure(*t[:half]) - measure(*t[half:]), rows["unit"], *parts)
+
+    one = pd.Series(1.0, rows.index)
+    return {
+        "inertia": contrast(rose, np.divide, same * one, one),
+        "variability": contrast(~rose, spread, one, change, change**2),
+    }
+
+
+def time_statistics(
+    panel: pd.DataFrame, fit: IntentionFit, threshold: float = 0.5
+) -> dict[str, Estimate | None]:
+    """Every statistic of the chapter, with `fit` as the instrument. None is "not measurable"."""
+    people = describe_people(panel, fit, threshold)
+    free, frequent = people[people["free rider"]], people[people["frequent switcher"]]
+    adopting = clustered_share(free["rival_adopted"], free["unit"]) if len(free) else None
+    return {
+        "free riders who adopt a rival": adopting,
+        "free riders' switch rate": switch_rate(free),
+        "frequent switchers": clustered_share(people["frequent switcher"], people["unit"]),
+        "frequent switchers' switch rate": switch_rate(frequent),
+        "rate down": switch_rate(people, "down"),
+        "rate up": switch_rate(people, "up"),
+        **length_effects(people),
+        **asymmetries(panel),
+    }
+
+
+def implied_statistics(
+    rival: IntentionFit,
+    panel: pd.DataFrame,
+    fit: IntentionFit,
+    threshold: float = 0.5,
+    *,
+    n_replays: int = 5,
+    seed: int = 0,
+) -> pd.Series:
+    """The mean of `time_statistics` over panels in which `rival`'s people face the same others."""
+    seeds = np.random.default_rng(seed).integers(2**32, size=n_replays).tolist()
+    values = map_tasks(partial(_replayed, rival, panel, fit, threshold), seeds, label="replays")
+    return pd.DataFrame(values).mean()
+
+
+def _replayed(
+    rival: IntentionFit, panel: pd.DataFrame, fit: IntentionFit, threshold: float, seed: int
+) -> dict[str, float]:
+    statistics = time_statistics(rival.replay(panel, seed), fit, threshold)
+    return {name: np.nan if each is None else each.value for name, each in statistics.items()}
+
 
 # %% tags=["not-own-data"]
 flippers = [PlayerType("a", "keep", "give", flip=0.1), PlayerType("b", "give", "keep", flip=0.1)]
@@ -133,6 +246,120 @@ implied = {
     name: implied_statistics(model, panel, instrument, threshold, n_replays=replays, seed=seed)
     for name, model in models.items()
 }
+
+
+# %% tags=["remove-input"]
+def plot_people(
+    panel: pd.DataFrame, posterior: Floats, names: Sequence[str], people: Mapping[str, str]
+) -> list[Axes]:
+    """Single people's play over the probability of each intention. `people` maps title to id."""
+    grid = panels(len(people), 1.9, sharey=True)
+    for axes, (title, participant) in zip(grid, people.items(), strict=True):
+        mine = np.flatnonzero(panel["participant"] == participant)
+        rows, tops = panel.iloc[mine], posterior[mine].cumsum(axis=1)
+        for k, colour in enumerate(intention_colours(names)):
+            height = posterior[mine, k]
+            look = {"color": colour, "alpha": 0.45, "lw": 0, "label": names[k]}
+            axes.bar(rows["round"], height, 1, tops[:, k] - height, **look)
+        axes.plot(rows["round"], rows["share"], "o-", color=theme.INK, ms=3, lw=1.2, label="Own")
+        axes.plot(rows["round"], rows["others_share"], ":", color=theme.INK, lw=1, label="Others")
+        axes.set(title=title, ylim=(-0.03, 1.03), xlim=(0.5, rows["round"].max() + 0.5))
+        theme.round_axis(axes).set_xlabel("")
+    figure = grid[0].figure
+    figure.supxlabel("Round", size=9)
+    figure.supylabel("Share given; probability", size=9)
+    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside right center")
+    return grid
+
+
+_NEWS_EDGES = (-1.01, -0.25, -0.1, -1e-9, 1e-9, 0.1, 0.25, 1.01)
+_NEWS_NAMES = (
+    "over\n.25",
+    ".1 to\n.25",
+    "under\n.1",
+    "none",
+    "under\n.1",
+    ".1 to\n.25",
+    "over\n.25",
+)
+
+
+def plot_by_length(people: pd.DataFrame, highlight: str | None, label: str) -> np.ndarray:
+    """Four statistics by game length, a dot for each study and length, sized by its people.
+
+    The study `highlight` is coloured, and named `label`.
+    """
+    grid = plt.subplots(2, 2, figsize=(theme.WIDTH, 4.8), sharex=True)[1]
+    counted = people.assign(one=1)
+    measures = {
+        "Free riders' switches per transition": (counted["free rider"], "switches", "transitions"),
+        "People who are consistent cooperators": (
+            counted["one"] > 0,
+            "consistent cooperator",
+            "one",
+        ),
+        "Everyone's switches per transition": (counted["one"] > 0, "switches", "transitions"),
+        "Mean share given": (counted["one"] > 0, "mean", "one"),
+    }
+    for axes, (title, (rows, top, bottom)) in zip(grid.ravel(), measures.items(), strict=True):
+        cells = counted[rows].groupby(["study", "n_rounds"], as_index=False).sum(numeric_only=True)
+        inside = cells["study"] == highlight
+        for part, colour, name in (
+            (~inside, theme.GREY, "Other studies"),
+            (inside, theme.BLUE, label),
+        ):
+            dots = cells[part]
+            area = 8 + 160 * np.sqrt(dots["one"] / len(people))
+            rate = dots[top] / dots[bottom]
+            axes.scatter(dots["n_rounds"], rate, area, colour, alpha=0.65, lw=0, label=name)
+        axes.set(title=title, xscale="log")
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    lengths = people["n_rounds"]
+    ticks = np.unique(np.geomspace(lengths.min(), lengths.max(), 6).round().astype(int))
+    grid[0, 0].set_xticks(ticks, map(str, ticks))
+    grid[0, 0].xaxis.set_minor_locator(NullLocator())
+    figure = grid[0, 0].figure
+    figure.supxlabel("Rounds in the game (logarithmic)", size=9)
+    if highlight is not None:
+        figure.legend(*grid[1, 1].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    return grid
+
+
+def plot_adjustments(series: dict[str, pd.DataFrame]) -> np.ndarray:
+    """The chance of no change and the spread of changes, by how the others had just moved.
+
+    Each of `series` is a table from `adjustments`; the first is the data.
+    """
+    grid = plt.subplots(1, 2, figsize=(theme.WIDTH, 3.2))[1]
+    for position, (name, rows) in enumerate(series.items()):
+        news = pd.cut(rows["news"], _NEWS_EDGES, labels=False)
+        colour = model_colour(name.removeprefix("Simulated: ")) if position else theme.INK
+        look = {"color": colour, "ls": "--" if position else "-", "marker": "o"}
+        grid[0].plot((rows["change"].abs() < 1e-9).groupby(news).mean(), ms=4, label=name, **look)
+        grid[1].plot(rows["change"].groupby(news).std(), ms=4, **look)
+    for axes, title in zip(
+        grid, ("Chance of no change", "Standard deviation of the change"), strict=True
+    ):
+        axes.set(title=title, xlabel="← The others fell by       The others rose by →")
+        axes.set_xticks(range(len(_NEWS_NAMES)), _NEWS_NAMES)
+    grid[0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    grid[0].figure.legend(loc="outside upper center", ncols=len(series))
+    return grid
+
+
+def describe_rival(words: str, seen: Estimate | None, implied: float, spec: str) -> str:
+    """What follows from setting a statistic beside its value among people who never switch."""
+    if seen is None or np.isnan(implied) or np.isinf(seen.low):
+        return "There is too little to compare with people who never switch."
+    if seen.low <= implied <= seen.high:
+        verdict = "inside the observed interval, so this figure is no evidence of switching"
+    elif abs(implied) > abs(seen.value) and implied * seen.value >= 0:
+        verdict = "even more than we observe, so this figure is no evidence of switching"
+    else:
+        verdict = "short of what we observe, so fixed types miss something here"
+    shown = number(implied, spec)
+    return f"Simulated fixed types, who never switch, show {words} of {shown}. That is {verdict}."
+
 
 # %% tags=["remove-input"]
 people = describe_people(panel, instrument, threshold)

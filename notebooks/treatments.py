@@ -27,21 +27,33 @@ seed = 0  # seeds every random draw
 output = None  # the folder for results and cached fits; None is _build
 
 # %% tags=["remove-input"]
+
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
 
 import latent_intentions as li
-from latent_intentions.economy.arms import simulate_arms
+from latent_intentions.core.fit import Fit
+from latent_intentions.core.parallel import map_tasks
+from latent_intentions.drawing import theme
+from latent_intentions.economy.corpus import Types, simulate_panel
 from latent_intentions.evaluation.treatments import (
     LEVEL,
     MAX_TREATMENTS,
+    MEAN,
     control_among,
-    sham_rejections,
+    treatment_outcomes,
 )
+from latent_intentions.panel.schema import complete_panel
 from latent_intentions.report.chapter import Chapter
+from latent_intentions.report.claims import CANNOT_TELL
 from latent_intentions.report.corpus import load_corpus
-from latent_intentions.report.text import counted, plain, with_interval
-from latent_intentions.report.treatments import show_contrast
+from latent_intentions.report.text import counted, listed, plain, with_interval
+from latent_intentions.stats.clustered import clustered_share
+from latent_intentions.stats.estimate import Estimate
+from latent_intentions.stats.permutation import Contrast, permutation_test
 
 chapter = Chapter("treatments", output)
 corpus = load_corpus(
@@ -78,6 +90,99 @@ findings = []
 # from resampling units and are not adjusted, so one can miss zero where the test cannot tell.
 
 
+# %% tags=["remove-input"]
+def plot_differences(
+    differences: pd.Series, marked: pd.Series, label: str, axes: Axes | None = None
+) -> Axes:
+    """A row for each `Estimate`, with a filled point where it is `marked`."""
+    axes = axes or plt.subplots(figsize=(theme.WIDTH, 0.9 + 0.24 * len(differences)))[1]
+    axes.axvline(0, color=theme.GREY, linewidth=0.8)
+    for row, (estimate, is_marked) in enumerate(zip(differences, marked, strict=True)):
+        colour = theme.BLUE if is_marked else theme.GREY
+        axes.plot(np.clip([estimate.low, estimate.high], -1, 1), [row, row], color=colour)
+        axes.plot(estimate.value, row, "o", color=colour, mfc=colour if is_marked else "white")
+    axes.set_yticks(range(len(differences)), differences.index)
+    axes.set_ylim(len(differences) - 0.5, -0.5)
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.set_xlabel(label[:90], parse_math=False)
+    return axes
+
+
+def show_contrast(
+    chapter: Chapter,
+    contrast: Contrast,
+    name: str,
+    *,
+    control: str,
+    treated: str,
+    simulated: bool | None = None,
+) -> int:
+    """Show one treatment against the control, and return the number of outcomes that differ."""
+    table = contrast.table
+    differs = table["p_adjusted"] <= LEVEL
+    chapter.figure(
+        plot_differences(table["difference"], differs, f"“{treated}” less “{control}”"),
+        name,
+        caption=f"The test finds a difference in {differs.sum()} of the {len(table)} outcomes, "
+        f"which have filled points. It rests on {_design(contrast)}. Lines are 95% intervals, each "
+        "for its own outcome alone.",
+        alt="A point with an interval for each outcome, beside a line at zero.",
+        simulated=simulated,
+    )
+    shown = table.assign(verdict=differs.map({True: "differs", False: CANNOT_TELL}))
+    shown.columns = [f"“{control}”", f"“{treated}”", "Difference", "p", "Adjusted p", "Verdict"]
+    chapter.table(
+        shown.rename_axis("Outcome"),
+        name,
+        caption="The contribution is a share of the endowment, a type is a share of the people, "
+        "and an intention is a share of the decisions. Switches are a share of the steps from one "
+        "round to the next, and go up if the new intention gives more. Differences are in "
+        "percentage points.",
+        formats=dict.fromkeys(shown, ".1%") | {"p": ".4f", "Adjusted p": ".4f"},
+        simulated=simulated,
+    )
+    chapter.say(_reading(contrast, plain(treated)))
+    return int(differs.sum())
+
+
+def _design(contrast: Contrast) -> str:
+    paired = contrast.paired_units
+    control, treated = contrast.control_units - paired, contrast.treated_units - paired
+    parts = [f"{counted(paired, 'unit')} with both treatments"] if paired else []
+    if control or treated:
+        parts.append(
+            f"{counted(treated, 'treated unit')} against {counted(control, 'control unit')}"
+        )
+    return listed(parts)
+
+
+def _reading(contrast: Contrast, treated: str) -> str:
+    if contrast.smallest_p > LEVEL:
+        return (
+            f"With {_design(contrast)}, no result could give an adjusted p-value below "
+            f"{contrast.smallest_p:.3f}. We cannot tell whether the treatments differ, whatever "
+            "the intervals suggest."
+        )
+    found = contrast.table.loc[contrast.table["p_adjusted"] <= LEVEL, "difference"]
+    if found.empty:
+        return (
+            "No outcome differs by more than relabelling the units would explain. That does not "
+            "show that there is no effect: the intervals say how large one could still be."
+        )
+    mean = with_interval(contrast.table.loc[MEAN, "difference"], "+.1%")
+    largest = max(found.index, key=lambda outcome: abs(found[outcome].value))
+    opening = (
+        f"Under “{treated}” the mean contribution moves by {mean} of the endowment."
+        if MEAN in found
+        else f"We cannot tell whether “{treated}” moves the mean contribution, whose difference is "
+        f"{mean} of the endowment."
+    )
+    return (
+        f"{opening} Of the outcomes that pass the adjusted test, the one that moves most is "
+        f"“{largest}”, by {with_interval(found[largest], '+.1%')}."
+    )
+
+
 # %%
 def fit_and_compare(
     panel: pd.DataFrame, k: int | None = None, n_intentions: int | None = None, **design: str
@@ -97,8 +202,28 @@ def fit_and_compare(
 # riders, so that the share of free riders rises from 25% to 55%. Nobody ever switches intention, so
 # any difference found in switching would be false.
 
+
+# %% tags=["remove-input", "not-own-data"]
+def simulate_treatments(
+    people: int, seed: int = 0, *, control: Types | None = None, treated: Types | None = None
+) -> pd.DataFrame:
+    """Ten rounds in groups of four, with `people` in each treatment, drawn from the given types."""
+    panels = []
+    seeds = np.random.SeedSequence(seed).generate_state(2).tolist()
+    for name, types, panel_seed in zip(
+        ("control", "treated"), (control, treated), seeds, strict=True
+    ):
+        panel = simulate_panel(people, panel_seed, types=types, lengths=[10])
+        ids = {
+            column: f"{name}/" + panel[column]
+            for column in ("participant", "person", "group", "unit")
+        }
+        panels.append(panel.assign(treatment=name, **ids))
+    return complete_panel(pd.concat(panels))
+
+
 # %% tags=["not-own-data"]
-planted = simulate_arms(
+planted = simulate_treatments(
     120,
     seed,
     control={"free rider": 0.25, "cooperator": 0.75},
@@ -240,6 +365,43 @@ elif names:
 # **Relabelling people in place of units.** Group mates copy one another. To see what that does,
 # we split a simulated population, most of whom match the others, into two sham treatments by
 # group. Every difference found is then false. We repeat this for many splits, and test each twice.
+
+
+# %% tags=["remove-input", "not-own-data"]
+def sham_rejections(
+    panel: pd.DataFrame,
+    *fits: Fit,
+    relabel: str = "unit",
+    n_splits: int = 200,
+    seed: int = 0,
+) -> Estimate:
+    """How often the adjusted test finds a difference between random halves of the units.
+
+    `relabel` is the column whose values the test takes to be independent.
+    """
+    totals, counts = treatment_outcomes(panel, fits)
+    people = (
+        panel.drop_duplicates("participant").set_index("participant", drop=False).loc[totals.index]
+    )
+    unit = pd.factorize(people["unit"], sort=True)[0]
+
+    def rejects(split: int) -> bool:
+        rng = np.random.default_rng([seed, split])
+        treated = rng.permutation(unit.max() + 1)[unit] % 2
+        test = permutation_test(
+            totals,
+            counts,
+            treated,
+            people[relabel],
+            n_permutations=199,
+            seed=int(rng.integers(2**32)),
+        )
+        return test.table["p_adjusted"].min() <= LEVEL
+
+    return clustered_share(
+        map_tasks(rejects, range(n_splits), label="sham splits"), range(n_splits)
+    )
+
 
 # %% tags=["not-own-data"]
 matchers = {"conditional cooperator": 0.7, "free rider": 0.15, "cooperator": 0.15}

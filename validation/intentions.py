@@ -9,7 +9,7 @@ import latent_intentions as li
 from latent_intentions.core.parallel import map_tasks
 from latent_intentions.intentions.features import FEATURES
 from latent_intentions.intentions.fit import NEGLIGIBLE, held_out_scores
-from latent_intentions.intentions.planted import planted_intentions
+from latent_intentions.publish.definitions import load_definitions
 from latent_intentions.stats.clustered import clustered_mean
 
 RECOVERIES, RECOVERY_PEOPLE = 40, 2000
@@ -19,7 +19,7 @@ STARTS = 2
 
 def recovery(seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The error in each stay probability, and which weights and rates are covered."""
-    panel, truth = planted_intentions(RECOVERY_PEOPLE, seed)
+    panel, truth = load_definitions("intentions").planted_intentions(RECOVERY_PEOPLE, seed)
     fit = li.fit_intentions(panel, 3, n_starts=STARTS, seed=seed)
     covers = np.vectorize(lambda cell, value: cell.low <= value <= cell.high)
     # A shared weight counts once.
@@ -33,7 +33,9 @@ def recovery(seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def finds_switching(switches: bool, seed: int) -> bool:
     """The book's test: does switching beat fixed types on held-out groups, by a whole interval?"""
-    panel, _ = planted_intentions(TEST_PEOPLE, 1000 + seed, switches=switches, n_rounds=10)
+    panel, _ = load_definitions("intentions").planted_intentions(
+        TEST_PEOPLE, 1000 + seed, switches=switches, n_rounds=10
+    )
     scores = partial(held_out_scores, panel, 3, n_folds=3, n_starts=STARTS, seed=seed)
     return clustered_mean(scores() - scores(switching="none"), panel["unit"]).low > NEGLIGIBLE
 

@@ -10,10 +10,10 @@ from benchmarks.tables import write_table
 
 import latent_intentions as li
 from latent_intentions.core.parallel import map_tasks
-from latent_intentions.economy.arms import simulate_arms
 from latent_intentions.economy.corpus import planted_population
 from latent_intentions.economy.engine import Game, play
 from latent_intentions.panel.schema import complete_panel
+from latent_intentions.publish.definitions import load_definitions
 from latent_intentions.report.text import with_interval
 from latent_intentions.stats.clustered import clustered_share
 
@@ -49,7 +49,9 @@ def within(groups: int, seed: int) -> pd.DataFrame:
 def more_free_riders(groups: int, seed: int) -> pd.DataFrame:
     control = {"free rider": 0.2, "conditional cooperator": 0.5, "cooperator": 0.3}
     treated = {"free rider": 0.5, "conditional cooperator": 0.3, "cooperator": 0.2}
-    return simulate_arms(4 * groups, seed, control=control, treated=treated)
+    return load_definitions("treatments").simulate_treatments(
+        4 * groups, seed, control=control, treated=treated
+    )
 
 
 DESIGNS = {

@@ -6,6 +6,12 @@ from typing import Any
 from latent_intentions.core.archive import read_archive
 from latent_intentions.core.em import EMResult
 from latent_intentions.core.levels import Grid
+from latent_intentions.intentions.features import Features
+from latent_intentions.intentions.fit import IntentionFit, with_features
+from latent_intentions.intentions.linear import LinearModel
+from latent_intentions.intentions.published import TabularModel
+from latent_intentions.intentions.settings import Settings
+from latent_intentions.intentions.tabular import TabularHIQL
 from latent_intentions.stats.estimate import Estimate
 
 # All that a file can make us build.
@@ -13,12 +19,24 @@ _SHARED: tuple[type, ...] = (EMResult, Estimate, Grid)
 
 _TYPOLOGY: tuple[type, ...] = ()
 
-_INTENTIONS: tuple[type, ...] = ()
+_INTENTIONS: tuple[type, ...] = (IntentionFit, LinearModel, Settings, TabularHIQL, TabularModel)
 
 _BASELINES: tuple[type, ...] = ()
 
 
-def load_fit(path: str | Path) -> Any:
-    """Open a fit that its `.save` wrote, in this release or an earlier one."""
+def load_fit(path: str | Path, *, features: Features | None = None) -> Any:
+    """Open a fit that its `.save` wrote, in this release or an earlier one.
+
+    Args:
+        path: The file. Opening it runs no code from it.
+        features: For intentions fitted with features of your own, the same `features` again. The
+            fit opens without them, but needs them to predict and for its intervals.
+
+    Returns:
+        A fit of the kind that was saved, which predicts and assigns exactly as that one did.
+    """
     classes = (*_SHARED, *_TYPOLOGY, *_INTENTIONS, *_BASELINES)
-    return read_archive(Path(path).expanduser(), {kind.__name__: kind for kind in classes})
+    fit = read_archive(Path(path).expanduser(), {kind.__name__: kind for kind in classes})
+    if features is not None and not isinstance(fit, IntentionFit):
+        raise ValueError(f"{path} holds a {type(fit).__name__}. Load it without `features`.")
+    return fit if features is None else with_features(fit, features)

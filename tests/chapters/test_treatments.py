@@ -1,3 +1,3 @@
-def test_the_results_of_a_small_run(run_chapter):
+def test_relabelling_people_errs_no_less_than_relabelling_units(run_chapter):
     results = run_chapter("treatments")
-    assert results["data"] != "studies"
+    assert results["false_positives_people"] >= results["false_positives_units"]

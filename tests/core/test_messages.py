@@ -54,7 +54,7 @@ def test_messages_equal_a_sum_over_all_paths(seed):
     posterior = joint / joint.sum()
 
     smoothed, filtered = smooth_chain(chain), filter_chain(chain)
-    np.testing.assert_allclose(smoothed.evidence.cumprod(), prior @ seen)
+    np.testing.assert_allclose(smoothed.step_likelihood.cumprod(), prior @ seen)
     np.testing.assert_allclose(smoothed.posterior, np.einsum("p,ptk->tk", posterior, state))
     so_far = np.einsum("p,pt,ptk->tk", prior, seen / (prior @ seen), state)
     np.testing.assert_allclose(filtered.filtered, so_far)

@@ -15,14 +15,14 @@ from latent_intentions.economy.sorted_groups import (
     predict_paths,
     typed_populations,
 )
-from latent_intentions.intentions.planted import planted_intentions
+from latent_intentions.publish.definitions import load_definitions
 
 LEANINGS = np.array([[-3.0, 0, 0], [2.0, 0, -2.0], [0, 0, 0]])
 
 
 @pytest.fixture(scope="module")
 def model():
-    return planted_intentions(8)[1]
+    return load_definitions("intentions").planted_intentions(8)[1]
 
 
 def experiment(model, roles, study, seed):

@@ -13,15 +13,14 @@ from latent_intentions.intentions import search
 from latent_intentions.intentions.features import FEATURES, feature_table
 from latent_intentions.intentions.history import MEMORY, Decisions, View
 from latent_intentions.intentions.likelihood import Likelihood
-from latent_intentions.intentions.planted import STAY, planted_intentions
-from latent_intentions.intentions.precision import fit_precision
 from latent_intentions.panel.schema import ensure_panel
+from latent_intentions.publish.definitions import load_definitions
 from latent_intentions.stats.scores import mean_log_score
 
 
 @pytest.fixture(scope="module")
 def planted():
-    return planted_intentions(800)
+    return load_definitions("intentions").planted_intentions(800)
 
 
 @pytest.fixture(scope="module")
@@ -93,8 +92,10 @@ def test_the_gradient_equals_finite_differences(planted):
 
 
 def test_the_fitted_likelihood_is_the_predictive_one(fit, planted):
-    climbed = Likelihood(fit.decisions, fit.model, float).evaluate(fit.model)
-    assert climbed.expected.log_likelihood / len(planted[0]) == pytest.approx(fit.score(planted[0]))
+    evaluated = Likelihood(fit.decisions, fit.model, float).evaluate(fit.model)
+    assert evaluated.expected.log_likelihood / len(planted[0]) == pytest.approx(
+        fit.score(planted[0])
+    )
     assert fit.n_parameters == 3 * 10 + 7 + 2 + 6 + 6
 
 
@@ -104,7 +105,9 @@ def test_planted_weights_and_stay_probabilities_come_back(fit, planted):
     cells, truth = fit.intervals.rewards.to_numpy().ravel(), planted[1].weights.ravel()
     assert np.mean([c.low < t < c.high for c, t in zip(cells, truth, strict=True)]) > 0.85
     assert np.median([cell.high - cell.low for cell in cells]) < 1.5
-    np.testing.assert_allclose(fit.switching.diagonal(), STAY, atol=0.03)
+    np.testing.assert_allclose(
+        fit.switching.diagonal(), load_definitions("intentions").STAY, atol=0.03
+    )
     stays = fit.intervals.switching.to_numpy().diagonal()
     assert [cell.value for cell in stays] == pytest.approx(fit.switching.diagonal())
     assert max(cell.high - cell.low for cell in stays) < 0.08
@@ -175,6 +178,6 @@ def test_a_precision_for_each_person_finds_planted_confusion(planted):
     panel = planted[0].head(6000).copy()
     panel.loc[:599, "share"] = np.random.default_rng(0).choice(FIVE_LEVELS.values, 600)
     panel["contribution"] = 20 * panel["share"]
-    mixed = fit_precision(panel, 1)
+    mixed = load_definitions("intentions").fit_precision(panel, 1)
     assert mixed.shares[0] == pytest.approx(0.1, abs=0.04)
     assert mean_log_score(mixed.predict(panel), panel) > li.fit_intentions(panel, 1).score(panel)

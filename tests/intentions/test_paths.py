@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from latent_intentions.intentions.model import Decoding
-from latent_intentions.intentions.paths import adopted, path_summary, spells
+from latent_intentions.intentions.paths import adopted, path_summary
+from latent_intentions.publish.definitions import load_definitions
 
 PANEL = pd.DataFrame({"participant": list("aaaabbb"), "round": [1, 2, 3, 4, 1, 2, 4]})
 PATH = np.array([1, 1, 0, 1, 0, 0, 0])
@@ -30,7 +31,7 @@ def test_switches_are_counted_by_direction_and_per_transition(decoding):
 
 
 def test_a_spell_ends_only_with_a_switch(decoding):
-    runs = spells(PANEL, decoding)
+    runs = load_definitions("intentions").spells(PANEL, decoding)
     assert runs["rounds"].tolist() == [2, 1, 1, 2, 1]
     assert runs["ended"].tolist() == [True, True, False, False, False]
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import latent_intentions as li
-from latent_intentions.economy.arms import simulate_arms
+from latent_intentions.publish.definitions import load_definitions
 from latent_intentions.stats.permutation import permutation_test
 
 
@@ -67,7 +67,9 @@ def test_adjustment_holds_the_rate_over_many_outcomes():
 
 
 def test_a_planted_effect_is_found_and_a_sham_treatment_is_not():
-    panel = simulate_arms(80, control={"free rider": 1, "cooperator": 9}, treated=["free rider"])
+    panel = load_definitions("treatments").simulate_treatments(
+        80, control={"free rider": 1, "cooperator": 9}, treated=["free rider"]
+    )
     sham = (panel.treatment == "control") & (pd.factorize(panel.unit)[0] % 2 == 0)
     panel["treatment"] = panel.treatment.mask(sham, "a sham")
     fits = li.cluster_players(panel, 2), li.fit_intentions(panel, 2, n_starts=2)

@@ -55,14 +55,14 @@ def run_em(
     """
     if not starts or max_iterations < 1:
         raise ValueError("A fit needs at least one start and one iteration.")
-    runs = map_tasks(partial(_climb, step, tolerance, max_iterations), starts, label="restarts")
+    runs = map_tasks(partial(_iterate, step, tolerance, max_iterations), starts, label="restarts")
     objectives = tuple(run.objective for run in runs)
     if not np.isfinite(objectives).any():
         raise ValueError("No start gave the data a finite likelihood.")
     return replace(runs[int(np.nanargmax(objectives))], start_objectives=objectives)
 
 
-def _climb(
+def _iterate(
     step: Callable[[Parameters], tuple[float, Parameters]],
     tolerance: float,
     max_iterations: int,

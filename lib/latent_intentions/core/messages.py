@@ -51,12 +51,12 @@ class Chain:
 class Filtered:
     """Beliefs about each step's state before (`predicted`) and after seeing that step.
 
-    `evidence` is the probability of each observation given only the earlier ones.
+    `step_likelihood` is the probability of each observation, given only the earlier ones.
     """
 
     predicted: Floats
     filtered: Floats
-    evidence: Floats
+    step_likelihood: Floats
 
 
 @dataclass(frozen=True)
@@ -67,14 +67,14 @@ class Smoothed:
     """
 
     posterior: Floats
-    evidence: Floats
+    step_likelihood: Floats
     start_counts: Floats
     switch_counts: Floats
     observation_counts: Floats
 
     @property
     def log_likelihood(self) -> float:
-        return float(np.log(self.evidence).sum())
+        return float(np.log(self.step_likelihood).sum())
 
 
 def filter_chain(chain: Chain) -> Filtered:
@@ -85,14 +85,14 @@ def filter_chain(chain: Chain) -> Filtered:
 
 def smooth_chain(chain: Chain, weights: Floats | None = None) -> Smoothed:
     """Run the forward and the backward pass. `weights` scales each sequence's counts."""
-    beliefs, evidence = _run_forward(chain, np.empty((0, len(chain.start))))
+    beliefs, step_likelihood = _run_forward(chain, np.empty((0, len(chain.start))))
     weights = np.ones(len(chain.bounds) - 1) if weights is None else weights
     if len(weights) != len(chain.bounds) - 1:
         raise ValueError("Give one weight a sequence.")
     pairs, seen = np.zeros(chain.switching.shape), np.zeros(chain.likelihood.shape)
-    _backward(*_arguments(chain), weights, beliefs, evidence, pairs, seen)
+    _backward(*_arguments(chain), weights, beliefs, step_likelihood, pairs, seen)
     pairs *= chain.switching
-    return Smoothed(beliefs, evidence, weights @ beliefs[chain.bounds[:-1]], pairs, seen)
+    return Smoothed(beliefs, step_likelihood, weights @ beliefs[chain.bounds[:-1]], pairs, seen)
 
 
 def pair_posteriors(chain: Chain) -> Floats:
@@ -127,12 +127,12 @@ def _arguments(chain: Chain) -> tuple[tuple[float, ...], Floats, NDArray, Floats
 
 def _run_forward(chain: Chain, predicted: Floats) -> tuple[Floats, Floats]:
     filtered = np.empty((len(chain.observation), len(chain.start)))
-    evidence = np.empty(len(chain.observation))
-    _forward(*_arguments(chain), predicted, filtered, evidence)
-    if not evidence.min() > 0:
-        step = int(np.argmin(evidence > 0))
+    step_likelihood = np.empty(len(chain.observation))
+    _forward(*_arguments(chain), predicted, filtered, step_likelihood)
+    if not step_likelihood.min() > 0:
+        step = int(np.argmin(step_likelihood > 0))
         raise ValueError(f"The observation at step {step} is impossible under this model.")
-    return filtered, evidence
+    return filtered, step_likelihood
 
 
 @njit(cache=True, nogil=True, fastmath=_FAST, error_model="numpy")
@@ -145,7 +145,7 @@ def _forward(
     bounds: Indices,
     predicted: Floats,
     filtered: Floats,
-    evidence: Floats,
+    step_likelihood: Floats,
 ) -> None:
     n = len(start)
     size = np.uintp(n)
@@ -167,7 +167,7 @@ def _forward(
             for k in range(n):
                 belief[k] = prior[k] * likelihood[row + np.uintp(k)]
                 total += belief[k]
-            evidence[t] = total
+            step_likelihood[t] = total
             for k in range(n):
                 belief[k] /= total
                 filtered[t, k] = belief[k]
@@ -186,7 +186,7 @@ def _backward(
     bounds: Indices,
     weights: Floats,
     beliefs: Floats,
-    evidence: Floats,
+    step_likelihood: Floats,
     pairs: Floats,
     seen: Floats,
 ) -> None:
@@ -200,7 +200,7 @@ def _backward(
             future[k] = 1.0
         for step in range(bounds[sequence + 1] - 1, bounds[sequence] - 1, -1):
             t, before = np.uintp(step), np.uintp(step - 1)
-            row, scale = observation[t], 1.0 / evidence[t]
+            row, scale = observation[t], 1.0 / step_likelihood[t]
             for k in range(n):
                 posterior = beliefs[t, k] * future[k]
                 sent = likelihood[row * size + np.uintp(k)] * scale * future[k]

@@ -1,6 +1,7 @@
 """The colour of each type, intention and model, the same in every figure."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import to_hex, to_rgb
@@ -71,7 +72,7 @@ def type_colour(name: str) -> str:
     return to_hex((red, green, blue))
 
 
-def intention_colours(names: Sequence[str]) -> list[tuple[float, ...]]:
+def intention_colours(names: Sequence[str]) -> list[Any]:
     """The colour of each name's word. A word that comes again gets a paler shade."""
     words = [name.lstrip("0123456789 ") for name in names]
     colours = []

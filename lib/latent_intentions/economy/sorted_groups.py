@@ -74,7 +74,7 @@ def fit_leanings(model: IntentionModel, panel: pd.DataFrame, traits: pd.DataFram
     `traits` has a row for each of the panel's, and a column of zeros and ones for each trait.
     """
     decisions = Decisions.of(panel, model.grid)
-    has, steps = traits.to_numpy(dtype=float)[decisions.rows], np.arange(len(decisions))
+    has, steps = traits.to_numpy(dtype=float)[decisions.history.order], np.arange(len(decisions))
     features = feature_table(LEANINGS, decisions.view)
     values = np.where(decisions.feasible.T, model.action_values(decisions.view), -np.inf)
 

@@ -1,19 +1,17 @@
 """Do types and intentions differ between treatments?"""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
-from latent_intentions.clustering.typology import Typology
-from latent_intentions.core.parallel import map_tasks
+from latent_intentions.core.fit import Fit
 from latent_intentions.intentions.fit import IntentionFit
 from latent_intentions.intentions.paths import path_summary
 from latent_intentions.panel.schema import ensure_panel
-from latent_intentions.stats.clustered import clustered_share
-from latent_intentions.stats.estimate import Estimate
 from latent_intentions.stats.permutation import Contrast, permutation_test
+
+Rates = dict[str, tuple[pd.Series, pd.Series]]
 
 LEVEL = 0.05
 MAX_TREATMENTS = 20
@@ -23,9 +21,9 @@ _CONTROL_WORDS = {"control", "baseline", "base", "standard", "no", "none", "with
 
 def compare_treatments(
     panel: pd.DataFrame,
-    typology: Typology,
-    fit: IntentionFit,
-    *,
+    typology: Fit,
+    fit: Fit | None = None,
+    *more: Fit,
     control: str | None = None,
     strata: str | None = None,
     n_permutations: int = 1999,
@@ -33,10 +31,21 @@ def compare_treatments(
 ) -> dict[str, Contrast]:
     """Compare each treatment with the control: contributions, types, intentions and switching.
 
-    Fit `typology` and `fit` on this whole panel. Neither reads the treatment, so relabelling
-    units leaves them as they are, and the tests hold however well the models describe people.
-    `strata` names a column within whose values treatments were assigned. `p_adjusted` allows for
-    every outcome and every treatment.
+    Args:
+        panel: The decisions, with a `treatment` column.
+        typology: Any fit that has `labels`, made on this whole panel. Types are compared by their
+            shares of people, and intentions by their shares of decisions and by switching.
+        fit: Another such fit.
+        *more: Any others. No fit may read the treatment: relabelling units then leaves each as it
+            is, and the tests hold however well the models describe people.
+        control: The treatment to compare with; by default, one whose name suggests it.
+        strata: A column within whose values treatments were assigned.
+        n_permutations: The relabellings behind each p-value.
+        seed: Fixes them, and the resamples behind the intervals.
+
+    Returns:
+        A `Contrast` for each treatment but the control. Its `table` has a row an outcome, and
+        `p_adjusted` allows for every outcome and every treatment (Westfall and Young 1993).
 
     >>> import latent_intentions as li
     >>> panel = li.simulate_panel(40, types=["free rider", "cooperator"], lengths=[6])
@@ -55,7 +64,7 @@ def compare_treatments(
     if panel.groupby("participant")["treatment"].nunique().max() > 1:
         raise ValueError("A participant has two treatments. Make them two, with one `person`.")
 
-    totals, counts = _outcomes(panel, typology, fit)
+    totals, counts = treatment_outcomes(panel, [typology, *filter(None, [fit]), *more])
     people = panel.drop_duplicates("participant").set_index("participant").loc[totals.index]
     contrasts = {}
     for name in (name for name in names if name != control):
@@ -88,70 +97,54 @@ def control_among(names: Iterable[str]) -> str:
     return min(names, key=lambda name: (_CONTROL_WORDS.isdisjoint(name.lower().split()[:1]), name))
 
 
-def _outcomes(
-    panel: pd.DataFrame, typology: Typology, fit: IntentionFit
+def treatment_outcomes(
+    panel: pd.DataFrame, fits: Sequence[Fit]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """For each participant and outcome, a total and what it is out of."""
+    """For each participant (row) and outcome (column), a total and what it is out of."""
     shares = panel.groupby("participant")["share"]
-    decisions = shares.size()
-    rates = {MEAN: (shares.sum(), decisions)}
-    for name in typology.names if typology.k > 1 else []:
-        rates[f"Type: {name}"] = (typology.types == name, decisions * 0 + 1)
-    if fit.n_intentions > 1:
-        decoding = fit.decode(panel)
-        held = pd.DataFrame(decoding.posterior).groupby(panel["participant"].to_numpy()).sum()
-        for position, name in enumerate(fit.names):
-            rates[f"Intention {name}"] = (held[position], decisions)
-        paths = path_summary(panel, decoding)
-        switches = {
-            "All switches": paths["up"] + paths["down"],
-            "Switches up": paths["up"],
-            "Switches down": paths["down"],
-        }
-        for name, expected in switches.items():
-            # Under one switch in all is rounding, which a t statistic would magnify.
-            rates[name] = (expected * (expected.sum() >= 1), paths["transitions"])
-    totals, counts = (
-        pd.DataFrame(
-            {name: pair[part] for name, pair in rates.items()}, decisions.index, dtype=float
-        )
-        for part in (0, 1)
-    )
+    rates = {MEAN: (shares.sum(), shares.size())}
+    for position, fit in enumerate(fits, start=1):
+        if isinstance(fit, IntentionFit):
+            found = _intention_rates(panel, fit)
+        else:
+            found = _type_rates(panel, fit)
+        suffix = "" if rates.keys().isdisjoint(found) else f" (fit {position})"
+        rates |= {name + suffix: pair for name, pair in found.items()}
+    totals = pd.DataFrame({name: total for name, (total, _) in rates.items()}, dtype=float)
+    counts = pd.DataFrame({name: count for name, (_, count) in rates.items()}, dtype=float)
     return totals, counts
 
 
-def sham_rejections(
-    panel: pd.DataFrame,
-    typology: Typology,
-    fit: IntentionFit,
-    *,
-    relabel: str = "unit",
-    n_splits: int = 200,
-    seed: int = 0,
-) -> Estimate:
-    """How often the adjusted test finds a difference between random halves of the units.
-
-    `relabel` is the column whose values the test takes to be independent.
-    """
-    totals, counts = _outcomes(panel, typology, fit)
-    people = (
-        panel.drop_duplicates("participant").set_index("participant", drop=False).loc[totals.index]
-    )
-    unit = pd.factorize(people["unit"], sort=True)[0]
-
-    def rejects(split: int) -> bool:
-        rng = np.random.default_rng([seed, split])
-        treated = rng.permutation(unit.max() + 1)[unit] % 2
-        test = permutation_test(
-            totals,
-            counts,
-            treated,
-            people[relabel],
-            n_permutations=199,
-            seed=int(rng.integers(2**32)),
+def _type_rates(panel: pd.DataFrame, fit: Fit) -> Rates:
+    if not isinstance(getattr(fit, "labels", None), pd.Series):
+        raise ValueError(f"A {type(fit).__name__} has no `labels`: a Series, by participant.")
+    people = pd.Index(panel["participant"].unique()).sort_values()
+    types = getattr(fit, "types", fit.labels).rename(index=str).reindex(people)
+    if types.isna().any():
+        raise ValueError(
+            f"The fit has no label for participant {types.isna().idxmax()}. Fit it to this panel."
         )
-        return test.table["p_adjusted"].min() <= LEVEL
+    # In the order of the labels, which is that of mean contribution in most fits.
+    names = types.groupby(fit.labels.rename(index=str)).first()
+    everybody = pd.Series(1, people)
+    if len(names) < 2:
+        return {}
+    return {f"Type: {name}": (types == name, everybody) for name in names}
 
-    return clustered_share(
-        map_tasks(rejects, range(n_splits), label="sham splits"), range(n_splits)
-    )
+
+def _intention_rates(panel: pd.DataFrame, fit: IntentionFit) -> Rates:
+    if fit.k == 1:
+        return {}
+    decoding = fit.decode(panel)
+    held = pd.DataFrame(decoding.posterior).groupby(panel["participant"].to_numpy())
+    rates = {f"Intention {name}": (held[k].sum(), held.size()) for k, name in enumerate(fit.names)}
+    paths = path_summary(panel, decoding)
+    switches = {
+        "All switches": paths["up"] + paths["down"],
+        "Switches up": paths["up"],
+        "Switches down": paths["down"],
+    }
+    for name, expected in switches.items():
+        # Under one switch in all is rounding, which a t statistic would magnify.
+        rates[name] = (expected if expected.sum() >= 1 else 0 * expected, paths["transitions"])
+    return rates

@@ -100,9 +100,10 @@ def replay(model: IntentionModel, panel: pd.DataFrame, seed: int = 0) -> pd.Data
     grid, rng = model.grid, np.random.default_rng(seed)
     decisions = Decisions.of(panel, grid)
     real, now, ends = decisions.view, decisions.bounds[:-1], decisions.bounds[1:]
-    others = panel["others_share"].to_numpy()[decisions.rows]
+    others = decisions.history.column("others_share")
     shares, intentions = np.empty(len(panel)), np.empty(len(panel), dtype=np.intp)
-    view, held = real.take(now), draw_rows(_starting_beliefs(model, len(now), None), rng)
+    view = replace(real.take(now), history=None, rows=None)
+    held = draw_rows(_starting_beliefs(model, len(now), None), rng)
     for position in range(np.diff(decisions.bounds).max()):
         if position:
             view = view.after(shares[now], others[now])
@@ -113,7 +114,7 @@ def replay(model: IntentionModel, panel: pd.DataFrame, seed: int = 0) -> pd.Data
                 now[playing] + 1,
                 ends[playing],
             )
-            own = np.where(decisions.follows[now], view.own, np.nan)
+            own = np.where(decisions.history.follows[now], view.own, np.nan)
             view = replace(
                 view,
                 round=real.round[now],
@@ -123,11 +124,11 @@ def replay(model: IntentionModel, panel: pd.DataFrame, seed: int = 0) -> pd.Data
             )
         levels = _play(model, view, held, decisions.feasible[now], position > 0, rng)
         shares[now], intentions[now] = grid.values[levels], held
-    shares = decisions.in_panel_order(shares)
+    shares = decisions.history.as_given(shares)
     return panel.assign(
         share=shares,
         contribution=shares * panel["endowment"],
-        true_intention=decisions.in_panel_order(intentions),
+        true_intention=decisions.history.as_given(intentions),
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from latent_intentions.core.arrays import Floats
-from latent_intentions.intentions.history import Decisions, View
+from latent_intentions.intentions.history import Decisions
 from latent_intentions.intentions.model import IntentionModel, policies_of
 
 _NUDGE = 0.25
@@ -53,7 +53,9 @@ def profile_intentions(
         )
         for left in (10, 1)
     )
-    repeated = np.where(decisions.follows, np.diff(decisions.actions, prepend=0) == 0, np.nan)
+    repeated = np.where(
+        decisions.history.follows, np.diff(decisions.actions, prepend=0) == 0, np.nan
+    )
 
     def mean(measure: Floats) -> Floats:
         weights = posterior.T * ~np.isnan(measure)
@@ -74,20 +76,6 @@ def profile_intentions(
     ]
     profile.insert(0, "name", [f"{k + 1} {word}" for k, word in enumerate(words)])
     return profile.rename_axis("intention")
-
-
-def response_curves(model: IntentionModel, settled: float, rounds_left: int) -> pd.DataFrame:
-    """What each intention (column) expects to give, by the others' last mean (row).
-
-    The player has given `settled` for five rounds, as did the others until the last of them.
-    """
-    others = np.linspace(0, 1, 41)
-    own = np.full(len(others), settled)
-    view = View.opening(len(others), rounds_left + 5, model.grid)
-    for seen in own, own, own, own, others:
-        view = view.after(own, seen)
-    policies = policies_of(model, view, np.ones((1, len(model.grid)), dtype=bool))
-    return pd.DataFrame((model.grid.values @ policies).T, index=others)
 
 
 def find_redundant(

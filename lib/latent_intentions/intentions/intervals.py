@@ -25,24 +25,25 @@ _RANK_TOLERANCE = 1e-9
 class Intervals:
     """Tables of `Estimate`s with 95% intervals, a row an intention.
 
-    `switching` is the average matrix, and `pulls` the effect of each cue on the log odds of moving
-    to the intention. `unidentified` names the features that, in these data, are constant over
-    every menu or a combination of others. Their weights have no interval.
+    `switching` is the average matrix, and `cue_weights` the effect of each cue on the log odds of
+    moving to the intention. `unidentified` names the features that, in these data, are constant
+    over every menu or a combination of others. Their weights have no interval.
     """
 
     rewards: pd.DataFrame
     switching: pd.DataFrame
-    pulls: pd.DataFrame
+    cue_weights: pd.DataFrame
     unidentified: tuple[str, ...]
 
 
-def estimate_intervals(model: LinearModel, decisions: Decisions, units: Indices) -> Intervals:
-    """Intervals by the delta method. `units` numbers each decision's unit from 0.
+def estimate_intervals(model: LinearModel, decisions: Decisions) -> Intervals:
+    """Intervals by the delta method.
 
     Each is the wider of the sandwich interval, clustered by unit, and the one from the curvature
     alone, because the sandwich is too narrow when units are few. They hold the number of
     intentions, the discount and the others' reactions fixed, and describe the mode that was found.
     """
+    units = decisions.history.units[decisions.history.person]
     likelihood, origin = Likelihood(decisions, model, np.float64), model.pack()
     nudged = [model.unpack(vector) for vector in origin + _STEP * np.eye(len(origin))]
     slopes = map_tasks(partial(_slopes, likelihood, units), [model, *nudged], label="intervals")
@@ -57,15 +58,18 @@ def estimate_intervals(model: LinearModel, decisions: Decisions, units: Indices)
     covariances = plain, sandwich(plain, np.vstack([scores.T, prior]))
     critical = stdtrit(n_units - 1, 0.975) if n_units > 1 else np.inf
 
-    def table(measure: Callable[[LinearModel], Floats], back: Callable = float) -> pd.DataFrame:
+    def table(measure: Callable[[LinearModel], Floats], in_log_odds: bool = False) -> pd.DataFrame:
         value = measure(model)
         change = np.array([(measure(other) - value).ravel() / _STEP for other in nudged])
         errors = np.sqrt(np.max([(c @ change * change).sum(axis=0) for c in covariances], axis=0))
-        margins = [critical * error if error else 0.0 for error in errors.tolist()]
-        cells = [
-            Estimate(*(float(back(x)) for x in (centre, centre - margin, centre + margin)))
-            for centre, margin in zip(value.ravel(), margins, strict=True)
-        ]
+        cells = []
+        for centre, error in zip(value.ravel().tolist(), errors.tolist(), strict=True):
+            margin = critical * error if error else 0.0
+            ends = np.array([centre, centre - margin, centre + margin])
+            if in_log_odds:
+                ends = expit(ends)
+                error *= ends[0] * (1 - ends[0])
+            cells.append(Estimate(*np.append(ends, error).tolist()))
         return pd.DataFrame(np.reshape(np.array(cells), value.shape)).rename_axis("intention")
 
     counts = likelihood.evaluate(model).expected.switch_counts
@@ -76,15 +80,17 @@ def estimate_intervals(model: LinearModel, decisions: Decisions, units: Indices)
     rewards = table(lambda other: other.weights).set_axis(list(model.features), axis=1)
     unidentified = tuple(np.array(model.features)[_dependent(likelihood)].tolist())
     for name in unidentified:
-        rewards[name] = [Estimate(cell.value, -np.inf, np.inf) for cell in rewards[name]]
-    pulls = table(lambda other: other.pulls.T).set_axis(list(CUES), axis=1)
-    return Intervals(rewards, table(log_odds, expit), pulls, unidentified)
+        rewards[name] = [Estimate.unbounded(cell.value) for cell in rewards[name]]
+    cue_weights = table(lambda other: other.cue_weights.T).set_axis(list(CUES), axis=1)
+    return Intervals(rewards, table(log_odds, in_log_odds=True), cue_weights, unidentified)
 
 
 def _slopes(likelihood: Likelihood, units: Indices, model: LinearModel) -> tuple[Floats, Floats]:
     """The gradient, and each unit's log-likelihood. Their changes give curvature and scores."""
     result = likelihood.evaluate(model)
-    return result.gradient, np.bincount(units, np.log(result.expected.evidence)).astype(float)
+    return result.gradient, np.bincount(units, np.log(result.expected.step_likelihood)).astype(
+        float
+    )
 
 
 def _dependent(likelihood: Likelihood) -> Indices:

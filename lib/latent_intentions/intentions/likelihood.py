@@ -1,5 +1,6 @@
 """The penalised likelihood of linear rewards, with its gradient and a guide to its curvature."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -24,7 +25,7 @@ _ROWS_FOR_CURVATURE = 6000
 def prior_of(model: LinearModel) -> tuple[Floats, Floats]:
     """The prior mean and precision of each free parameter."""
     zero = model.unpack(np.zeros(len(model.pack())))
-    mean = replace(zero, moves=zero.moves + _MOVE_MEAN).pack()
+    mean = replace(zero, switch_logits=zero.switch_logits + _MOVE_MEAN).pack()
     spread = np.where(np.array(model.features) == "giving", _GIVING_SD, _WEIGHT_SD)
     odds = model.unpack(np.full(len(mean), _ODDS_SD))
     return mean, replace(odds, weights=zero.weights + spread).pack() ** -2
@@ -43,14 +44,14 @@ class Evaluation:
 class Likelihood:
     """One set of decisions, laid out for evaluating many models shaped like `model`.
 
-    Single precision is twice as fast and serves for climbing; derivatives by differences need
+    Single precision is twice as fast and serves for the search; derivatives by differences need
     double.
     """
 
     def __init__(self, decisions: Decisions, model: LinearModel, dtype: DTypeLike) -> None:
         view, grid = decisions.view, model.grid
         self.planner = Planner.of(
-            model.reactions, model.features, model.discount, grid, view.rounds_left.max()
+            model.reactions, model.definitions, model.discount, grid, view.rounds_left.max()
         )
         # Decisions with the same future and the same choice lie together, so that one value can
         # be repeated over them and their residuals summed in runs.
@@ -61,7 +62,7 @@ class Likelihood:
         )
         self.cell, self.action = np.divmod(kinds, len(grid))
         # Measured from the chosen level, its own odds are 1 and its probability 1 / (sum of odds).
-        table = feature_table(model.features, view.take(order), dtype)
+        table = feature_table(model.features, view.take(order), dtype, model.definitions)
         table -= table[:, None, decisions.actions[order], np.arange(len(order))]
         self.table = table
         self.feasible = np.ascontiguousarray(decisions.feasible[order].T, dtype=dtype)
@@ -104,9 +105,9 @@ class Likelihood:
         gradient = replace(
             model,
             weights=weights,
-            opening=expected.start_counts - start * expected.start_counts.sum(),
-            moves=moves.sum(axis=0),
-            pulls=self.cues.T @ moves.sum(axis=1),
+            start_logits=expected.start_counts - start * expected.start_counts.sum(),
+            switch_logits=moves.sum(axis=0),
+            cue_weights=self.cues.T @ moves.sum(axis=1),
         ).flat()
         gap = model.pack() - self.prior_mean
         return Evaluation(
@@ -118,7 +119,7 @@ class Likelihood:
 
     def curvature(self, model: LinearModel, at: Evaluation) -> Floats:
         """Roughly minus the Hessian if the intentions were seen. It only steers the search."""
-        stride = -(-len(self.context) // _ROWS_FOR_CURVATURE)
+        stride = math.ceil(len(self.context) / _ROWS_FOR_CURVATURE)
         table, blocks = np.ascontiguousarray(self.table[:, :, ::stride]), []
         for choices in at.choices[:, :, ::stride]:
             mean = np.einsum("fan,an->fn", table, choices) / choices.sum(axis=0)
@@ -130,9 +131,9 @@ class Likelihood:
         # Switches are mostly hidden, so they are far less well measured than if they were seen.
         rest = replace(
             model,
-            opening=at.expected.start_counts / 2,
-            moves=moves.sum(axis=0) / 4,
-            pulls=self.cues.T**2 @ moves.sum(axis=1) / 4,
+            start_logits=at.expected.start_counts / 2,
+            switch_logits=moves.sum(axis=0) / 4,
+            cue_weights=self.cues.T**2 @ moves.sum(axis=1) / 4,
         ).flat()[model.weights.size :]
         whole = block_diag(*blocks, np.diag(rest))
         return model.layout.T @ whole @ model.layout + np.diag(self.prior_precision)

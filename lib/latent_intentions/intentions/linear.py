@@ -1,6 +1,7 @@
 """Intentions whose rewards are linear in named features."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -11,13 +12,13 @@ from scipy.special import softmax
 
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.core.levels import Grid
-from latent_intentions.intentions.features import FEATURES, feature_table
+from latent_intentions.intentions.features import FEATURES, Feature, feature_table
 from latent_intentions.intentions.history import View
 from latent_intentions.intentions.planning import HORIZON, Planner
 from latent_intentions.intentions.tabular import Switching
 
 CUES = ("the others' last level", "one's own last level")
-_PARTS = ("weights", "opening", "moves", "pulls")
+_PARTS = ("weights", "start_logits", "switch_logits", "cue_weights")
 
 
 @dataclass(frozen=True)
@@ -25,23 +26,27 @@ class LinearModel:
     """Reward weights, and the log odds of starting with and switching to each intention.
 
     Intention k's reward is `weights[k]` times the `features`. The log odds of moving from j to k,
-    against staying, are `moves[j, k]` plus `pulls[q, k]` times cue q: the others' and one's own
-    last level, less one half. `reactions[s, m]` is how players expect the others to respond.
+    against staying, are `switch_logits[j, k]` plus `cue_weights[q, k]` times cue q: the others' and
+    one's own last level, less one half. `reactions[s, m]` is how players expect the others to
+    respond. `shared` marks the features with one weight for all, and `formulas` defines any that
+    are a user's own.
     """
 
     weights: Floats
-    opening: Floats
-    moves: Floats
-    pulls: Floats
+    start_logits: Floats
+    switch_logits: Floats
+    cue_weights: Floats
     reactions: Floats
     features: tuple[str, ...]
     switching: Switching
     discount: float
     grid: Grid
+    shared: tuple[bool, ...]
+    formulas: Mapping[str, Feature] = field(default_factory=dict, metadata={"stored": False})
 
     @property
     def start(self) -> Floats:
-        return softmax(self.opening)
+        return softmax(self.start_logits)
 
     @property
     def n_parameters(self) -> int:
@@ -55,7 +60,9 @@ class LinearModel:
         cues = cue_table(self.grid)
         if self.switching == "none":
             return np.tile(stay.astype(float), (len(cues), 1, 1))
-        return softmax(np.where(stay, 0, self.moves + (cues @ self.pulls)[:, None]), axis=2)
+        return softmax(
+            np.where(stay, 0, self.switch_logits + (cues @ self.cue_weights)[:, None]), axis=2
+        )
 
     def switching_at(self, view: View) -> tuple[Floats, Indices]:
         return self.switching_table, view.state
@@ -63,7 +70,7 @@ class LinearModel:
     def action_values(self, view: View, dtype: DTypeLike = np.float64) -> NDArray:
         """Q for each intention, level and player."""
         planner, future = self._plan
-        table = feature_table(self.features, view, dtype)
+        table = feature_table(self.features, view, dtype, self.definitions)
         values = (self.weights.astype(dtype) @ table.reshape(len(table), -1)).reshape(
             -1, *table.shape[1:]
         )
@@ -79,9 +86,9 @@ class LinearModel:
         return replace(
             self,
             weights=self.weights[order],
-            opening=self.opening[order],
-            moves=self.moves[order][:, order],
-            pulls=self.pulls[:, order],
+            start_logits=self.start_logits[order],
+            switch_logits=self.switch_logits[order][:, order],
+            cue_weights=self.cue_weights[:, order],
         )
 
     def flat(self) -> Floats:
@@ -104,12 +111,22 @@ class LinearModel:
     @property
     def layout(self) -> Floats:
         """The matrix of zeros and ones that spreads the free parameters over `flat`."""
-        shared = tuple(FEATURES[name].shared for name in self.features)
-        return _layout(len(self.weights), shared, self.switching)
+        return _layout(len(self.weights), self.shared, self.switching)
+
+    @property
+    def definitions(self) -> dict[str, Feature]:
+        """The formula of each of the `features`."""
+        known = {**FEATURES, **self.formulas}
+        if lacking := [name for name in self.features if name not in known]:
+            raise ValueError(
+                f"A saved fit holds no code, and this one needs your features {lacking}. Open it "
+                "with li.load_fit(path, features=...), giving those that it was fitted with."
+            )
+        return {name: known[name] for name in self.features}
 
     @cached_property
     def _plan(self) -> tuple[Planner, Floats]:
-        planner = Planner.of(self.reactions, self.features, self.discount, self.grid, HORIZON)
+        planner = Planner.of(self.reactions, self.definitions, self.discount, self.grid, HORIZON)
         return planner, np.ascontiguousarray(planner.future_values(self.weights)[0])
 
 

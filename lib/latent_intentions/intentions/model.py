@@ -86,7 +86,7 @@ def predict_levels(model: IntentionModel, decisions: Decisions) -> Floats:
     """One-step-ahead probabilities of the levels, in the panel's order."""
     policies = policies_of(model, decisions.view, decisions.feasible)
     beliefs = filter_chain(chain_of(model, decisions, policies)).predicted
-    return decisions.in_panel_order(np.einsum("nk,kan->na", beliefs, policies))
+    return decisions.history.as_given(np.einsum("nk,kan->na", beliefs, policies))
 
 
 def decode(model: IntentionModel, decisions: Decisions) -> Decoding:
@@ -98,6 +98,6 @@ def decode(model: IntentionModel, decisions: Decisions) -> Decoding:
         forward.filtered,
         smooth_chain(chain).posterior,
         likeliest_path(chain),
-        pair_posteriors(chain) * decisions.follows[:, None, None],
+        pair_posteriors(chain) * decisions.history.follows[:, None, None],
     )
-    return Decoding(*map(decisions.in_panel_order, parts))
+    return Decoding(*map(decisions.history.as_given, parts))

@@ -46,24 +46,3 @@ def path_summary(panel: pd.DataFrame, decoding: Decoding, threshold: float = 0.5
     how = {"rival_peak": "max", "rival_adopted": "max", "entropy": "mean"}
     summary = rows.groupby(person).agg({column: how.get(column, "sum") for column in rows})
     return summary.assign(main=main).set_axis(pd.Index(names, name="participant"))
-
-
-def spells(panel: pd.DataFrame, decoding: Decoding) -> pd.DataFrame:
-    """A row for each unbroken run of one intention on the likeliest path.
-
-    `rounds` is its dwell time. It `ended` if a switch closed it, and not the game's end or a gap.
-    """
-    rows = panel[["participant", "round"]].assign(intention=decoding.path)
-    rows = rows.sort_values(["participant", "round"], ignore_index=True)
-    follows = rows["participant"].eq(rows["participant"].shift()) & rows["round"].diff().eq(1)
-    switched = follows & rows["intention"].diff().ne(0)
-    runs = rows.assign(ended=switched.shift(-1, fill_value=False)).groupby(
-        (switched | ~follows).cumsum().to_numpy()
-    )
-    return runs.agg(
-        participant=("participant", "first"),
-        intention=("intention", "first"),
-        first_round=("round", "first"),
-        rounds=("round", "size"),
-        ended=("ended", "last"),
-    ).reset_index(drop=True)

@@ -2,9 +2,11 @@
 
 A player plans over their own last level, the others' last level and the rounds left. They foresee
 how the group reacts and what changing will cost, but not that their habits and averages will move.
+A feature that reads a column of the panel counts in the present round alone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,8 +14,9 @@ import numpy as np
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.core.levels import Grid
 from latent_intentions.core.mdp import Solution, backward_induction, occupancy
-from latent_intentions.intentions.features import feature_table
+from latent_intentions.intentions.features import Feature, feature_table
 from latent_intentions.intentions.history import Decisions, View, n_states
+from latent_intentions.intentions.state_action import NoPanelError
 
 # An end that is further off than this is planned for as if it were this far.
 HORIZON = 30
@@ -34,7 +37,12 @@ class Planner:
 
     @classmethod
     def of(
-        cls, reactions: Floats, names: Sequence[str], discount: float, grid: Grid, horizon: int
+        cls,
+        reactions: Floats,
+        features: Mapping[str, Feature],
+        discount: float,
+        grid: Grid,
+        horizon: int,
     ) -> "Planner":
         """Set out the problem, given `reactions[s, m]`, the chance of the others' next level m."""
         size, count = len(grid), len(reactions)
@@ -51,7 +59,10 @@ class Planner:
             own=np.tile([*np.tile(grid.values, size), np.nan], horizon),
             others=np.tile([*grid.values.repeat(size), np.nan], horizon),
         )
-        table = feature_table(names, view).reshape(len(names), size, horizon, count)
+        table = np.zeros((len(features), size, horizon, count))
+        for values, name in zip(table, features, strict=True):
+            with suppress(NoPanelError):
+                values[:] = feature_table([name], view, features=features).reshape(values.shape)
         return cls(transitions, np.ascontiguousarray(table.transpose(0, 2, 3, 1)), discount, grid)
 
     def cells(self, view: View) -> Indices:

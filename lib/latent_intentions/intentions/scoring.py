@@ -25,7 +25,7 @@ def step_scores(model: TabularHIQL, steps: Episodes) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "unit": np.repeat(np.arange(len(steps.bounds) - 1), np.diff(steps.bounds)),
-            "forecast": np.log(filter_chain(chain).evidence),
+            "forecast": np.log(filter_chain(chain).step_likelihood),
             "hindsight": np.log(explained),
         }
     )

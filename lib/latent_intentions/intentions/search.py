@@ -1,5 +1,7 @@
-"""Fit linear rewards: many short climbs from random starts, and long ones from the best."""
+"""Fit linear rewards: many short runs from random starts, and long ones from the best."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -11,15 +13,16 @@ from latent_intentions.core.em import EMResult, run_em
 from latent_intentions.core.levels import Grid
 from latent_intentions.core.optimise import maximise
 from latent_intentions.core.parallel import map_tasks
+from latent_intentions.intentions.features import FEATURES, Feature
 from latent_intentions.intentions.history import Decisions
 from latent_intentions.intentions.likelihood import Likelihood, prior_of
 from latent_intentions.intentions.linear import CUES, LinearModel
 from latent_intentions.intentions.planning import estimate_reactions
 from latent_intentions.intentions.tabular import Switching
 
-_SCOUTING = (5, 10, 15)
-_STRIDE = 25
-_MAX_STRIDES = 30
+_SHORT_RUN = (5, 10, 15)
+_STEPS_AN_ITERATION = 25
+_MAX_ITERATIONS = 30
 _TOLERANCE = 1e-5
 _START_SD = 0.7
 _APART = 6.0
@@ -30,8 +33,9 @@ _PILOT = 50_000
 def fit_linear(
     decisions: Decisions,
     n_intentions: int,
-    *,
     features: tuple[str, ...],
+    formulas: Mapping[str, Feature],
+    *,
     switching: Switching,
     discount: float,
     grid: Grid,
@@ -40,7 +44,7 @@ def fit_linear(
 ) -> EMResult[LinearModel]:
     """Maximise the penalised likelihood. The best fifth of the starts is run to the end.
 
-    In a large panel the starts compete on a random part, and the winner then climbs on all of it.
+    In a large panel the starts compete on a random part, and the winner goes on with all of it.
     """
     k = n_intentions
     blank = LinearModel(
@@ -53,24 +57,26 @@ def fit_linear(
         switching,
         discount,
         grid,
+        tuple({**FEATURES, **formulas}[name].shared for name in features),
+        formulas,
     )
     blank, rng = blank.unpack(prior_of(blank)[0]), np.random.default_rng(seed)
     starts = [
         blank.unpack(replace(blank, weights=rng.normal(0, _START_SD, blank.weights.shape)).pack())
         for _ in range(n_starts if k > 1 else 1)
     ]
-    if k > 1:
+    if k > 1 and "giving" in features:
         # Random starts tend to hand differences in giving to habit, so one start holds them apart.
         apart = np.outer(np.linspace(-_APART, _APART, k), np.array(features) == "giving")
-        starts[0] = replace(starts[0], weights=apart + (not apart.any()) * starts[0].weights)
+        starts[0] = replace(starts[0], weights=apart)
     pilot = _pilot(decisions, rng)
     likelihood = Likelihood(pilot, blank, np.float32)
-    scouted = map_tasks(partial(_scout, likelihood), starts, label="starts")
-    scouted.sort(key=lambda model: -likelihood.evaluate(model).objective)
-    best = _finish(likelihood, scouted[: -(-len(starts) // 5)])
+    ranked = map_tasks(partial(_short_run, likelihood), starts, label="starts")
+    ranked.sort(key=lambda model: -likelihood.evaluate(model).objective)
+    best = _converge(likelihood, ranked[: math.ceil(len(starts) / 5)])
     if pilot is decisions:
         return best
-    return _finish(Likelihood(decisions, blank, np.float32), [best.parameters])
+    return _converge(Likelihood(decisions, blank, np.float32), [best.parameters])
 
 
 def _pilot(decisions: Decisions, rng: np.random.Generator) -> Decisions:
@@ -78,26 +84,27 @@ def _pilot(decisions: Decisions, rng: np.random.Generator) -> Decisions:
     if len(decisions) < 2 * _PILOT:
         return decisions
     n_people = len(decisions.bounds) - 1
-    chosen = rng.choice(n_people, -(-n_people * _PILOT // len(decisions)), replace=False)
-    return decisions.take(np.sort(chosen))
+    chosen = rng.choice(n_people, math.ceil(n_people * _PILOT / len(decisions)), replace=False)
+    history = decisions.history
+    return Decisions.of(history.panel[np.isin(history.person, chosen)], decisions.view.grid)
 
 
-def _finish(likelihood: Likelihood, models: list[LinearModel]) -> EMResult[LinearModel]:
+def _converge(likelihood: Likelihood, models: list[LinearModel]) -> EMResult[LinearModel]:
     return run_em(
-        partial(_stride, likelihood, _STRIDE),
+        partial(_improve, likelihood, _STEPS_AN_ITERATION),
         models,
         tolerance=_TOLERANCE * len(likelihood.context),
-        max_iterations=_MAX_STRIDES,
+        max_iterations=_MAX_ITERATIONS,
     )
 
 
-def _scout(likelihood: Likelihood, model: LinearModel) -> LinearModel:
-    for steps in _SCOUTING:
-        model = _stride(likelihood, steps, model)[1]
+def _short_run(likelihood: Likelihood, model: LinearModel) -> LinearModel:
+    for steps in _SHORT_RUN:
+        model = _improve(likelihood, steps, model)[1]
     return model
 
 
-def _stride(likelihood: Likelihood, steps: int, model: LinearModel) -> tuple[float, LinearModel]:
+def _improve(likelihood: Likelihood, steps: int, model: LinearModel) -> tuple[float, LinearModel]:
     """EM, accelerated: quasi-Newton steps in coordinates that make the first one nearly EM's."""
     here, origin = likelihood.evaluate(model), model.pack()
     scale = solve_triangular(cholesky(likelihood.curvature(model, here)), np.eye(len(origin)))

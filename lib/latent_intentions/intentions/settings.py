@@ -1,12 +1,13 @@
 """The options of a fit, and the estimator that they select."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any, Literal, get_args
 
 from latent_intentions.core.em import EMResult
 from latent_intentions.core.levels import FIVE_LEVELS, Grid
-from latent_intentions.intentions.features import FEATURES
+from latent_intentions.intentions.features import FEATURES, Feature, Features, named_features
 from latent_intentions.intentions.history import Decisions
 from latent_intentions.intentions.published import fit_tabular
 from latent_intentions.intentions.search import fit_linear
@@ -21,7 +22,7 @@ DISCOUNT = 0.3
 
 @dataclass(frozen=True)
 class Settings:
-    """The options of `fit_intentions`, which explains them."""
+    """The options of `fit_intentions`, which explains them. `formulas` defines the `features`."""
 
     form: Form = "features"
     switching: Switching | None = None
@@ -30,6 +31,18 @@ class Settings:
     grid: Grid = FIVE_LEVELS
     n_starts: int = 10
     seed: int = 0
+    formulas: Mapping[str, Feature] = field(
+        default_factory=dict, repr=False, compare=False, metadata={"stored": False}
+    )
+
+    @classmethod
+    def of(cls, features: Features | None = None, **options: Any) -> "Settings":
+        """From the options as a user gives them."""
+        if features is None:
+            return cls(**options)
+        named = named_features([features] if isinstance(features, str) else features)
+        own = {name: feature for name, feature in named.items() if name not in FEATURES}
+        return cls(features=tuple(named), formulas=own, **options)
 
     def __post_init__(self) -> None:
         if self.form not in get_args(Form):
@@ -39,11 +52,8 @@ class Settings:
         if self.discount is not None and not 0 <= self.discount < 1:
             raise ValueError(f"discount is {self.discount}; it must be at least 0 and under 1.")
         checked_count("n_starts", self.n_starts, MAX_STARTS)
-        if self.features is not None:
-            if self.form != "features":
-                raise ValueError(f"The form {self.form!r} has a table of rewards, not features.")
-            if not 0 < len(self.features) == len(set(self.features) & set(FEATURES)):
-                raise ValueError(f"features must list, once each, some of {list(FEATURES)}.")
+        if self.features is not None and self.form != "features":
+            raise ValueError(f"The form {self.form!r} has a table of rewards, not features.")
 
     def estimate(self, decisions: Decisions, n_intentions: int) -> EMResult:
         """Fit the model that these settings describe."""
@@ -56,8 +66,8 @@ class Settings:
             "seed": self.seed,
         }
         if linear:
-            features = tuple(self.features or FEATURES)
-            return fit_linear(decisions, n_intentions, features=features, **shared)
+            features = self.features or tuple(FEATURES)
+            return fit_linear(decisions, n_intentions, features, self.formulas, **shared)
         return fit_tabular(decisions, n_intentions, inertia=self.form != "published", **shared)
 
 

@@ -63,7 +63,7 @@ class TabularHIQL:
 
     def score(self, steps: Episodes) -> float:
         """The mean log-probability of an action, given only what came before it."""
-        return float(np.log(filter_chain(self.chain(steps)).evidence).mean())
+        return float(np.log(filter_chain(self.chain(steps)).step_likelihood).mean())
 
     def reordered(self, order: Indices) -> "TabularHIQL":
         """The same model, with intention `order[k]` now called k."""

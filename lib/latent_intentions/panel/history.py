@@ -1,5 +1,6 @@
 """A panel as arrays in playing order, with what each person knew when choosing."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,7 +30,7 @@ class History:
         return len(self.order)
 
     def column(self, name: str) -> Floats:
-        return self.panel[name].to_numpy(dtype=float)
+        return self.panel[name].to_numpy(dtype=float, na_value=np.nan)
 
     @cached_property
     def follows(self) -> NDArray[np.bool_]:
@@ -56,11 +57,21 @@ class History:
         """Each person's independent unit, numbered from 0."""
         return pd.factorize(self.panel["unit"].iloc[self.bounds[:-1]], sort=True)[0]
 
-    def lag(self, values: NDArray) -> Floats:
-        """Each decision's entry of `values` in the round before, and NaN if that is absent."""
-        lagged = np.roll(values, 1, axis=0).astype(float)
-        lagged[~self.follows] = np.nan
+    def lag(self, values: NDArray, rounds: int = 1) -> NDArray:
+        """Each decision's entry of `values` so many `rounds` before, and NaN if that is absent."""
+        # Times rise along the rows, and the gap between two people is too long to reach across.
+        numbers = self.column("round")
+        time = self.person * (numbers.max() + rounds) + numbers
+        earlier = np.searchsorted(time, time - rounds)
+        lagged = values[earlier].astype(object if values.dtype == object else float)
+        lagged[time[earlier] != time - rounds] = np.nan
         return lagged
+
+    def later_decisions(self) -> Iterator[Indices]:
+        """The rows of everybody's second decision, then those of their third, and so on."""
+        starts, ends = self.bounds[:-1], self.bounds[1:]
+        for offset in range(1, int((ends - starts).max())):
+            yield starts[starts + offset < ends] + offset
 
     def sum_before(self, values: NDArray, fading: float = 1.0) -> Floats:
         """For each decision, the sum of `values` over that person's earlier decisions.
@@ -69,9 +80,7 @@ class History:
         """
         # A cumulative sum over everybody would let other people's rounding errors leak in.
         totals = np.zeros(values.shape)
-        starts, ends = self.bounds[:-1], self.bounds[1:]
-        for offset in range(1, int((ends - starts).max())):
-            now = starts[starts + offset < ends] + offset
+        for now in self.later_decisions():
             totals[now] = fading * totals[now - 1] + values[now - 1]
         return totals
 

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from latent_intentions.drawing import theme
 from latent_intentions.drawing.colours import intention_colours, type_colour
-from latent_intentions.report.figures.intentions import stage_axis, stage_of_game
+from latent_intentions.drawing.intentions import stage_axis, stage_of_game
 
 
 def plot_overview(
