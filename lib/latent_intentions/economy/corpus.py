@@ -97,7 +97,15 @@ class _PlantedAgents:
 
 
 def planted_population(types: Types | None = None, noise: float = 0.12) -> PlantedPopulation:
-    """The population behind `simulate_panel`, which explains the arguments."""
+    """The population behind `simulate_panel`.
+
+    Args:
+        types: The types and their shares, as for `simulate_panel`.
+        noise: Standard deviation of the miss, as a share of the endowment.
+
+    Returns:
+        A `Population` for `play` and `restage`.
+    """
     types = DEFAULT_TYPES if types is None else types
     types = [types] if isinstance(types, str | PlayerType) else types
     weights = list(types.values()) if isinstance(types, Mapping) else [1.0] * len(types)
@@ -139,6 +147,9 @@ def simulate_panel(
         group_size: People in a group.
         noise: Standard deviation of the miss, as a share of the endowment of 20.
         matching: "partners", or "strangers" who are regrouped every round.
+
+    Returns:
+        A panel, sorted by participant and round.
 
     >>> panel = simulate_panel(40, types=["free rider", "cooperator"], lengths=[10])
     >>> len(panel), sorted(set(panel["true_intention"]))

@@ -22,7 +22,11 @@ _GROUPS_PER_SESSION = 4
 
 @dataclass(frozen=True)
 class Game:
-    """The rules of a linear public goods game. `choice_step` is in tokens, and 0 if continuous."""
+    """The rules of a linear public goods game.
+
+    `choice_step` is in tokens, and 0 if choices are continuous. `mpcr` is the marginal per capita
+    return: what each member earns from a token given.
+    """
 
     n_rounds: int = 10
     group_size: int = 4
@@ -139,24 +143,35 @@ def play(
 ) -> pd.DataFrame:
     """Let `n_people` from the population play a whole game, and return the panel.
 
-    Strangers are regrouped every round within sessions of four groups. What the agents report
-    as hidden becomes extra columns. Panels with different `study` names share no ids.
+    Args:
+        population: Where the people come from: a fit, or any other `Population`.
+        n_people: How many play. Anyone left over makes an early group one larger.
+        game: The rules. By default, ten rounds in groups of four.
+        seed: Fixes every draw.
+        matching: "partners", or "strangers" who are regrouped every round within sessions of four
+            groups.
+        study: The study's name. Panels with different names share no ids.
+
+    Returns:
+        A panel with a row for each person and round. What the agents report as hidden becomes
+        extra columns.
     """
     if matching not in ("partners", "strangers"):
         raise ValueError(f"matching is {matching!r}; it must be 'partners' or 'strangers'.")
-    game, rng = game or Game(), np.random.default_rng(seed)
+    game = Game() if game is None else game
+    rng = np.random.default_rng(seed)
     seats = seat_in_order(n_people, game.group_size)
     economy = Economy(population.agents(n_people, rng), n_people, game, rng)
     sessions, n_groups = seats // _GROUPS_PER_SESSION, seats[-1] + 1
     rounds = []
     for index in range(game.n_rounds):
-        groups = seats
+        groups = group_ids = seats
         if matching == "strangers":
             groups = seats[np.lexsort((rng.random(n_people), sessions))]
+            group_ids = groups + index * n_groups
         shares = economy.step(groups).own
         hidden = {name: np.array(values) for name, values in economy.agents.hidden().items()}
-        lasting_id = groups + index * n_groups * (matching == "strangers")
-        rounds.append({"group": lasting_id, "share": shares, **hidden})
+        rounds.append({"group": group_ids, "share": shares, **hidden})
 
     columns = {name: np.stack([r[name] for r in rounds], axis=1).ravel() for name in rounds[0]}
     frame = pd.DataFrame(
