@@ -28,14 +28,28 @@ seed = 0  # seeds every random draw
 output = None  # the folder for results and cached fits; None is _build
 
 # %% tags=["remove-input"]
+import textwrap
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import yaml
+from matplotlib.figure import Figure
+
 import latent_intentions as li
 from latent_intentions.clustering.trajectories import trajectories
-from latent_intentions.report import summary
+from latent_intentions.drawing import theme
+from latent_intentions.drawing.colours import type_colour
+from latent_intentions.drawing.intentions import plot_mix, stage_of_game
 from latent_intentions.report.chapter import Chapter
-from latent_intentions.report.claims import CANNOT_TELL, DOES_NOT_HOLD, HOLDS
+from latent_intentions.report.claims import CANNOT_TELL, DOES_NOT_HOLD, HOLDS, verdict_badge
 from latent_intentions.report.corpus import load_corpus
-from latent_intentions.report.figures.overview import plot_overview
-from latent_intentions.report.text import counted
+from latent_intentions.report.paths import ROOT
+from latent_intentions.report.results import read_results
+from latent_intentions.report.text import counted, plain
 from latent_intentions.report.typology import too_few_groups
 
 chapter = Chapter("findings", output)
@@ -49,14 +63,43 @@ corpus = load_corpus(
     participants=participants,
     seed=seed,
 )
-results = summary.results_in_reading_order(chapter.output)
-claims = summary.claim_rows(results)
 if corpus.kind == "own":
     chapter.say(f"""
         This report sorts your participants into types, infers what they were after in each round,
         and tests both accounts against simpler ones. Every number was computed from your files.
         {too_few_groups(trajectories(corpus.panel))}
     """)
+
+
+# %% tags=["remove-input"]
+def plot_overview(
+    panel: pd.DataFrame, types: pd.Series, posterior: np.ndarray, intentions: Sequence[str]
+) -> Figure:
+    """A column a type, from the least generous: contributions above, intentions below.
+
+    `types` names each participant's type. Games of every length are stretched to the same span.
+    """
+    stage, type_of_row = stage_of_game(panel), panel["participant"].map(types)
+    order = panel["share"].groupby(type_of_row).mean().sort_values().index
+    figure, grid = plt.subplots(
+        2, len(order), figsize=(theme.WIDTH, 4.8), sharex=True, sharey="row", squeeze=False
+    )
+    for (above, below), name in zip(grid.T, order, strict=True):
+        inside = type_of_row == name
+        shares = panel["share"][inside].groupby(stage)
+        colour = type_colour(name)
+        low, high = shares.quantile(0.25), shares.quantile(0.75)
+        above.fill_between(low.index, low, high, color=colour, alpha=0.2, lw=0)
+        above.plot(shares.mean(), color=colour, lw=2)
+        heading = textwrap.fill(name.capitalize(), 80 // len(order))
+        above.set_title(f"{heading}\n{(types == name).mean():.0%}")
+        plot_mix(below, stage[inside], posterior[inside], intentions)
+        below.set_xlabel("Round")
+    theme.share_axis(grid[0, 0], "Share given")
+    grid[1, 0].set_ylabel("Mix of intentions")
+    figure.legend(*grid[1, 0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
+    return figure
+
 
 # %% tags=["remove-input"]
 typology = chapter.cached(li.cluster_players, corpus.panel, seed=seed)
@@ -76,13 +119,43 @@ if doubt := too_few_groups(trajectories(corpus.panel)):
 # %% [markdown]
 # ## In brief
 
+
 # %% tags=["remove-input"]
+def results_in_reading_order(output: Path) -> dict[str, dict]:
+    """Each finished chapter's results, with the caption of its `part` added."""
+    results = read_results(output)
+    contents = ROOT / "_toc.yml"
+    parts = yaml.safe_load(contents.read_bytes())["parts"] if contents.exists() else []
+    part_of = {
+        Path(entry["file"]).name: part["caption"] for part in parts for entry in part["chapters"]
+    }
+    names = [name for name in part_of if name in results]
+    names += [name for name in results if name not in part_of]
+    return {name: results[name] | {"part": part_of.get(name, "Other")} for name in names}
+
+
+def labelled(text: str, simulated: bool) -> str:
+    return f'<span class="simulated-tag">Simulated</span> {text}' if simulated else text
+
+
+def findings_markdown(results: dict[str, dict]) -> str:
+    """The chapters' one-sentence findings, each linked to its chapter."""
+    lines = [
+        f"- **{{doc}}`{name}`**: {labelled(values['finding'], values['data'] == 'simulated')}"
+        for name, values in results.items()
+        if values.get("finding")
+    ]
+    return "\n".join(lines) if lines else "No chapter has finished yet. `make book` runs them all."
+
+
+# %% tags=["remove-input"]
+results = results_in_reading_order(chapter.output)
 headlines = ("game_and_data", "player_types", "intentions", "time_and_stability", "all_models")
 first = {name: values for name, values in results.items() if name in headlines}
 rest = {name: values for name, values in results.items() if name not in headlines}
-chapter.say(summary.findings_markdown(first or rest))
+chapter.say(findings_markdown(first if first else rest))
 if first and rest:
-    chapter.say(f":::{{dropdown}} The other chapters\n{summary.findings_markdown(rest)}\n:::")
+    chapter.say(f":::{{dropdown}} The other chapters\n{findings_markdown(rest)}\n:::")
 
 # %% [markdown] tags=["not-own-data"]
 # Read Parts I to III in order; each topic of Part IV stands alone. You need probability and
@@ -102,8 +175,51 @@ if first and rest:
 # public, and our corpus is another. A verdict says whether a claim carries over to the data in this
 # build; it is not a re-run of their analysis.
 
+
 # %% tags=["remove-input"]
-verdicts = summary.verdict_counts(claims)
+def claim_rows(results: dict[str, dict]) -> list[dict]:
+    """A row for each claim that a chapter judged, from its results named `claim.KEY.FIELD`."""
+    rows = {}
+    for name, values in results.items():
+        for key, value in values.items():
+            claim, _, field = key.rpartition(".")
+            if claim.startswith("claim."):
+                row = rows.setdefault((name, claim), {"chapter": name, "part": values["part"]})
+                row[field] = value
+    return list(rows.values())
+
+
+def verdict_counts(rows: list[dict]) -> dict[str, int]:
+    """How many claims received each verdict."""
+    counts = Counter(row["verdict"] for row in rows)
+    return {verdict: counts[verdict] for verdict in (HOLDS, DOES_NOT_HOLD, CANNOT_TELL)}
+
+
+def claims_markdown(rows: list[dict]) -> str:
+    """The claims table, with a heading row for each part of the book."""
+    lines = [
+        "| Claim and source | Their figure | Ours, with its test | Verdict |",
+        "|---|---|---|---|",
+    ]
+    part = None
+    for row in rows:
+        if row["part"] != part:
+            part = row["part"]
+            lines.append(f"| **{part}** | | | |")
+        statement = f"[{plain(row['statement'].rstrip('.'))}]({row['chapter']}.ipynb)"
+        test = plain(f"{row['measure']}. Must be {row['rule']}.")
+        lines.append(
+            f"| {statement} <small>{plain(row['source'])}</small> | {plain(row['theirs'])} "
+            f"| {labelled(plain(row['ours']), row['simulated'])} <small>{test}</small> "
+            f"| {verdict_badge(row['verdict'])} |"
+        )
+    table = "\n".join(lines)
+    return f"```{{table}}\n:class: claims\n:widths: 30 16 40 14\n\n{table}\n```"
+
+
+# %% tags=["remove-input"]
+claims = claim_rows(results)
+verdicts = verdict_counts(claims)
 if claims:
     chapter.say(f"""
         Of {counted(len(claims), "claim")}, {counted(verdicts[HOLDS], "holds", "hold")},
@@ -112,7 +228,7 @@ if claims:
         the number of tests. A row marked *Simulated* tests a method on made-up data, and is no
         evidence about people.
     """)
-    chapter.say(summary.claims_markdown(claims))
+    chapter.say(claims_markdown(claims))
 
 # %% tags=["remove-cell"]
 chapter.record(claims=len(claims), **{name.replace(" ", "_"): n for name, n in verdicts.items()})

@@ -25,22 +25,25 @@ seed = 0  # seeds every random draw
 output = None  # the folder for results and cached fits; None is _build
 
 # %% tags=["remove-input"]
+import math
+from collections.abc import Mapping
+
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
 
 import latent_intentions as li
+from latent_intentions.core.levels import FIVE_LEVELS
+from latent_intentions.drawing import theme
 from latent_intentions.economy.engine import Game
-from latent_intentions.evaluation.decline import decline_table, fall
-from latent_intentions.panel.studies.catalogue import study_name
-from latent_intentions.report.assembly import assembly_table, design_table
+from latent_intentions.evaluation.decline import fall, mean_path
+from latent_intentions.panel.history import history_of
+from latent_intentions.panel.studies.catalogue import study_name, unread_rows
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import Claim
-from latent_intentions.report.corpus import MIN_ROUNDS, load_corpus
-from latent_intentions.report.figures.data import (
-    plot_level_shares,
-    plot_mean_paths,
-    plot_payoffs,
-)
+from latent_intentions.report.corpus import MIN_ROUNDS, Corpus, load_corpus
 from latent_intentions.report.text import counted, listed, plain, with_interval
 from latent_intentions.stats.clustered import clustered_mean
 
@@ -73,7 +76,28 @@ panel = corpus.panel
 # Experimenters choose $1/n < \alpha < 1$. Because $\alpha < 1$, a token given is a loss to the
 # giver, whatever the others do. Because $n\alpha > 1$, it is a gain to the group.
 
+
 # %% tags=["remove-input", "not-own-data"]
+def plot_payoffs(game: Game) -> Axes:
+    """One player's earnings against their contribution, for three things the others might do."""
+    axes = plt.subplots(figsize=(theme.WIDTH, 3))[1]
+    own = np.array([0, game.endowment])
+    cases = (1, "everything", theme.BLUE), (0.5, "half", theme.GREY), (0, "nothing", theme.RED)
+    for others, amount, colour in cases:
+        earned = game.endowment * game.payoff(own / game.endowment, others)
+        axes.plot(own, earned, color=colour)
+        label, end = f"The others give {amount}", (own[1], earned[1])
+        axes.annotate(label, end, (8, 0), textcoords="offset points", va="center", color=colour)
+    marks = (0, "Nobody gives", (0, 7), "left"), (1, "Everybody gives", (0, -15), "right")
+    for share, label, offset, side in marks:
+        point = share * game.endowment, game.endowment * float(game.payoff(share, share))
+        axes.plot(*point, "o", color=theme.INK)
+        axes.annotate(f"{label}: {point[1]:g}", point, offset, textcoords="offset points", ha=side)
+    axes.set(xlabel="Own contribution (tokens)", ylabel="Own earnings (tokens)", ylim=(0, None))
+    axes.set_xticks(np.linspace(0, game.endowment, 5))
+    return axes
+
+
 game = Game()
 chapter.figure(
     plot_payoffs(game),
@@ -110,6 +134,37 @@ planted = {
 }
 steady, sliding = (fall(population) for population in planted.values())
 
+
+# %% tags=["remove-input"]
+def plot_mean_path(panel: pd.DataFrame, axes: Axes) -> None:
+    """The mean share by round with its 95% band, over the paths of up to 30 single units."""
+    by_unit = panel.pivot_table("share", "round", "unit")
+    step = math.ceil(by_unit.shape[1] / 30)
+    axes.plot(by_unit.iloc[:, ::step], color=theme.GREY, alpha=0.25, linewidth=0.6)
+    path = mean_path(panel)
+    band = path["low"].clip(0, 1), path["high"].clip(0, 1)
+    axes.fill_between(path.index, *band, color=theme.BLUE, alpha=0.25, linewidth=0, zorder=3)
+    axes.plot(path["value"], color=theme.BLUE, linewidth=2, zorder=4)
+    axes.set_xlim(0.7, path.index.max() + 0.3)
+    theme.share_axis(theme.round_axis(axes), "Share given")
+
+
+def plot_mean_paths(panels: Mapping[str, pd.DataFrame]) -> np.ndarray:
+    """`plot_mean_path` for each named panel, side by side."""
+    n_columns = min(len(panels), 4)
+    n_rows = math.ceil(len(panels) / n_columns)
+    size = theme.WIDTH, 0.4 + 2.1 * n_rows
+    grid = plt.subplots(n_rows, n_columns, figsize=size, sharey=True, squeeze=False)[1]
+    for axes, (name, panel) in zip(grid.flat, panels.items(), strict=False):
+        plot_mean_path(panel, axes)
+        axes.set_title(f"{name}\n{panel['person'].nunique():,} people", parse_math=False)
+    for axes in grid[:, 1:].flat:
+        axes.set_ylabel("")
+    for axes in grid.flat[len(panels) :]:
+        axes.remove()
+    return grid
+
+
 # %% tags=["remove-input", "not-own-data"]
 chapter.figure(
     plot_mean_paths(planted),
@@ -139,6 +194,49 @@ chapter.say(f"""
 # group. Among *strangers*, who are regrouped each round, it is the whole pool from which the groups
 # were drawn. Partners who are regrouped for a second game also join their groups into one unit. Our
 # intervals treat units, and nothing smaller, as independent.
+
+
+# %% tags=["remove-input"]
+def assembly_table(corpus: Corpus) -> pd.DataFrame:
+    """From all that the files hold to the analysed panel, a row a step. The rows add up."""
+    steps = corpus.exclusions
+    if corpus.kind == "studies":
+        unread = unread_rows(corpus.folder)
+        unread["reason"] += " (" + unread["study"].map(study_name).astype(str) + ")"
+        steps = pd.concat([unread, steps])
+    left_out = steps.set_index("reason")[["people", "decisions"]].astype(int)
+    kept = pd.Series({"people": corpus.panel["person"].nunique(), "decisions": len(corpus.panel)})
+    table = pd.concat(
+        [(kept + left_out.sum()).to_frame("At the start").T, -left_out, kept.to_frame("Analysed").T]
+    )
+    return table.rename(columns=str.capitalize).rename_axis("Step")
+
+
+# %% tags=["remove-input"]
+def span(values: pd.Series) -> str:
+    if values.isna().all():
+        return "unknown"
+    low, high = values.min(), values.max()
+    return f"{low:g}" if low == high else f"{low:g} to {high:g}"
+
+
+def design_table(panel: pd.DataFrame) -> pd.DataFrame:
+    """A row a study: its size and the rules of its games."""
+    panel = panel.reindex(columns=panel.columns.union(["mpcr", "matching"]))
+    rows = {
+        study_name(study): {
+            "People": part["person"].nunique(),
+            "Decisions": len(part),
+            "Units": part["unit"].nunique(),
+            "Rounds": span(part["n_rounds"]),
+            "Group size": span(part["group_size"]),
+            "Return": span(part["mpcr"].round(2)),
+            "Matching": ", ".join(sorted(part["matching"].dropna().unique())) or "unknown",
+        }
+        for study, part in panel.groupby("study")
+    }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Study")
+
 
 # %% tags=["remove-input"]
 if corpus.kind == "studies":
@@ -216,6 +314,21 @@ decline = Claim(
     above=0.05,
 )
 
+
+# %% tags=["remove-input"]
+def decline_table(panel: pd.DataFrame, by: str = "study") -> pd.DataFrame:
+    """The mean share in the first and the last round, and the `fall`, for each value of `by`."""
+    rows = {
+        name: {
+            "first": part.loc[part["round"] == 1, "share"].mean(),
+            "last": part.loc[part["round"] == part["n_rounds"], "share"].mean(),
+            "fall": fall(part),
+        }
+        for name, part in panel.groupby(by)
+    }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis(by)
+
+
 # %%
 overall = fall(panel)
 before_last_round = fall(panel, before_end=1)
@@ -238,23 +351,24 @@ chapter.say(f"""
     {with_interval(before_last_round)}, {timing}.
 """)
 
+# %% tags=["remove-input"]
 usual_length = panel.groupby("study")["n_rounds"].transform(lambda rounds: rounds.mode().max())
 drawn = panel[panel["n_rounds"] == usual_length]
 ends_lower = decline_table(drawn).eval("last < first")
 trend = f"The mean share ends {'lower' if ends_lower.all() else 'no lower'} than it began"
 if len(ends_lower) > 1:
     trend = f"The mean ends lower than it began in {ends_lower.sum()} of {len(ends_lower)} charts"
+caption = f"{trend}. The band is its 95% interval, and faint lines are some of the single units."
+if len(drawn) < len(panel):
+    caption += " Where a study has several game lengths, the one with most decisions is drawn."
 chapter.figure(
     plot_mean_paths({study_name(study): rows for study, rows in drawn.groupby("study")}),
     "decline",
-    caption=f"{trend}. The band is its 95% interval, and faint lines are some of the single units."
-    + (
-        " Where a study has several game lengths, the one with most decisions is drawn."
-        if len(drawn) < len(panel)
-        else ""
-    ),
+    caption=caption,
     alt="One small line chart for each study, of the mean contribution by round.",
 )
+
+# %% tags=["remove-input"]
 chapter.table(
     by_study.rename(index=study_name)
     .rename_axis("Study")
@@ -277,6 +391,31 @@ if len(by_study) > 1:
 # To tell these apart we sort decisions into five levels. Nothing and everything get a level each,
 # and the rest is cut into thirds. Later models of this game are scored on these same levels.
 
+
+# %% tags=["remove-input"]
+def plot_level_shares(panel: pd.DataFrame) -> Axes:
+    """How decisions divide among the five levels, from the first round to the last."""
+    axes = plt.subplots(figsize=(theme.WIDTH, 2.8))[1]
+    played = (panel["round"] - 1) / (panel["n_rounds"] - 1).clip(lower=1)
+    stage = np.where(played == 0, 0, 1 + np.floor(3 * played)).astype(int)
+    shares = pd.crosstab(stage, FIVE_LEVELS.level_of(panel["share"]), normalize="index")
+    shares = shares.reindex(columns=range(len(FIVE_LEVELS)), fill_value=0.0)
+    stages = "First round", "Early", "Middle", "Late", "Last round"
+    names = [stages[index] for index in shares.index]
+    colours = plt.get_cmap(theme.SHARE_COLOURMAP)(FIVE_LEVELS.values)
+    starts = shares.cumsum(axis=1) - shares
+    for level, name in enumerate(FIVE_LEVELS.names):
+        bars = axes.barh(names, shares[level], left=starts[level], color=colours[level], label=name)
+        labels = [f"{share:.0%}" if share >= 0.05 else "" for share in shares[level]]
+        ink = "white" if FIVE_LEVELS.values[level] <= 0.5 else theme.INK
+        axes.bar_label(bars, labels, label_type="center", color=ink, size=8)
+    axes.invert_yaxis()
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.set(xlim=(0, 1), xlabel="Decisions")
+    axes.legend(title="Share given", loc="center left", bbox_to_anchor=(1, 0.5))
+    return axes
+
+
 # %% tags=["remove-input"]
 at_ends = panel["share"].isin([0, 1]).mean()
 chapter.figure(
@@ -286,8 +425,8 @@ chapter.figure(
     "middle and late are the thirds of each game, without its first and last rounds.",
     alt="Stacked bars of the five contribution levels at five stages of the game.",
 )
-change = panel.groupby("participant")["share"].diff()
-change = change[panel.groupby("participant")["round"].diff() == 1]
+history = history_of(panel)
+change = (history.column("share") - history.own)[history.follows]
 chapter.say(f"""
     Giving nothing accounts for {(first_round["share"] == 0).mean():.0%} of first rounds and
     {(last_round["share"] == 0).mean():.0%} of last rounds. From one round to the next, people

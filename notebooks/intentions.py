@@ -47,6 +47,7 @@ import latent_intentions as li
 from latent_intentions.baselines.boosting import fit_boosting
 from latent_intentions.baselines.naive import NaiveFit, fit_last_choice
 from latent_intentions.baselines.recurrent import fit_recurrent
+from latent_intentions.clustering.choice import ENOUGH_UNITS
 from latent_intentions.clustering.recipe import authors_clusters
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.em import run_em
@@ -82,7 +83,6 @@ from latent_intentions.report.intentions import (
     switch_rate,
 )
 from latent_intentions.report.text import counted, listed, number, with_interval
-from latent_intentions.report.typology import ENOUGH_UNITS
 from latent_intentions.stats.clustered import clustered_mean
 from latent_intentions.stats.cross_validation import cross_validate
 from latent_intentions.stats.estimate import Estimate

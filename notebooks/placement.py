@@ -24,13 +24,19 @@ seed = 0  # seeds every random draw
 output = None  # the folder for results and cached fits; None is _build
 
 # %% tags=["remove-input"]
-import pandas as pd
+import math
 
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from latent_intentions.clustering.describe import type_shares
+from latent_intentions.drawing import theme
 from latent_intentions.panel.studies.catalogue import study_name
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.corpus import load_corpus
-from latent_intentions.report.figures.placement import plot_means_by_study
-from latent_intentions.report.placement import place_people, public_reference, share_table
+from latent_intentions.report.placement import place_people, public_reference
 from latent_intentions.report.text import with_interval
 from latent_intentions.stats.clustered import clustered_mean
 
@@ -49,12 +55,37 @@ panel, finding = corpus.panel, ""
 
 # %%
 reference = public_reference(chapter, corpus, seed)
-if reference:
+if reference is not None:
     public, typology = reference
     placed = place_people(panel, public, typology)
 
+
 # %% tags=["remove-input"]
-if not reference:
+def plot_means_by_study(public: pd.DataFrame, own: pd.DataFrame) -> Axes:
+    """A row a study, ordered by mean: each person's mean, and the study's with its interval."""
+    panels = {study_name(study): rows for study, rows in public.groupby("study")}
+    panels["Your data"] = own
+    people = {
+        name: rows.groupby("participant").agg(share=("share", "mean"), unit=("unit", "first"))
+        for name, rows in panels.items()
+    }
+    order = sorted(people, key=lambda name: people[name]["share"].mean())
+    axes = plt.subplots(figsize=(theme.WIDTH, 0.8 + 0.38 * len(order)))[1]
+    for row, name in enumerate(order):
+        colour = theme.RED if name == "Your data" else theme.GREY
+        shown = people[name]["share"].iloc[:: math.ceil(len(people[name]) / 400)]
+        jitter = np.random.default_rng(row).uniform(-0.28, 0.28, len(shown))
+        axes.scatter(shown, row + jitter, s=7, color=colour, alpha=0.45, linewidths=0)
+        mean = clustered_mean(people[name]["share"], people[name]["unit"])
+        axes.plot(np.clip([mean.low, mean.high], 0, 1), [row, row], color=theme.INK)
+        axes.plot(mean.value, row, "o", color=theme.INK, markersize=5)
+    axes.set_yticks(range(len(order)), [f"{name} ({len(people[name]):,})" for name in order])
+    axes.set(xlim=(-0.02, 1.02), xlabel="A person's mean share of the endowment given")
+    return axes
+
+
+# %% tags=["remove-input"]
+if reference is None:
     chapter.say("""
         This comparison needs both your own data and the public studies. `make data` brings the
         studies; then build again.
@@ -62,16 +93,14 @@ if not reference:
 else:
     chapter.say("## How much they give")
     chapter.figure(
-        plot_means_by_study(
-            {study_name(name): rows for name, rows in public.groupby("study")}, panel
-        ),
+        plot_means_by_study(public, panel),
         "means",
         caption="A point is one participant's mean; at most 400 are drawn in a row. Black marks a "
         "study's mean with its 95% interval, and the brackets hold its size.",
         alt="A strip of points for each public study and for your data, ordered by their means.",
     )
     units = panel.groupby("participant")["unit"].first()
-    percentile = clustered_mean(placed["public_percentile"], units)
+    percentile = clustered_mean(placed["public_percentile"], units[placed.index])
     verdict = "We cannot tell your participants' level of giving from that of the public studies"
     if percentile.low > 50 or percentile.high < 50:
         direction = "more" if percentile.value > 50 else "less"
@@ -85,7 +114,7 @@ else:
     chapter.record(percentile=percentile.value)
 
 # %% tags=["remove-input"]
-if reference:
+if reference is not None:
     chapter.say(f"""
         ## How they play
 
@@ -94,10 +123,11 @@ if reference:
         claim that there are so many kinds of people. Unlike a typology fitted to a small sample,
         this one does not depend on who else was in your experiment.
     """)
+    public_units = public.groupby("participant")["unit"].first()
     shares = pd.DataFrame(
         {
-            "Your data": share_table(panel, placed["public_type"], typology.names),
-            "Public studies": share_table(public, typology.types, typology.names),
+            "Your data": type_shares(placed["public_type"], units, typology.names),
+            "Public studies": type_shares(typology.types, public_units, typology.names),
         }
     )
     chapter.table(

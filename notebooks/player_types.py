@@ -24,40 +24,50 @@ seed = 0  # seeds every random draw
 output = None  # the folder for results and cached fits; None is _build
 
 # %% tags=["remove-input"]
+import json
+import math
+import textwrap
+from collections.abc import Mapping
+from functools import partial
+
+import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 from IPython.display import HTML, display
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 from sklearn.metrics import adjusted_rand_score
+from tslearn.barycenters import dtw_barycenter_averaging
 
 import latent_intentions as li
-from latent_intentions.clustering.describe import members, shares_by, type_shares
-from latent_intentions.clustering.features import person_features, tipping_rounds
-from latent_intentions.clustering.names import family
+from latent_intentions.clustering.describe import type_shares
+from latent_intentions.clustering.features import course_of_play, person_features, tipping_rounds
+from latent_intentions.clustering.names import RULES, Clusters
 from latent_intentions.clustering.planted import planted_panel, true_types
-from latent_intentions.clustering.recipe import authors_clusters, most_volatile_share
-from latent_intentions.clustering.trajectories import Metric, trajectories
-from latent_intentions.clustering.warping import barycentres
+from latent_intentions.clustering.recipe import authors_clusters, six_labels
+from latent_intentions.clustering.resampling import among, refitted_estimate
+from latent_intentions.clustering.trajectories import (
+    AUTHORS_METRIC,
+    Metric,
+    Trajectories,
+    comparable_sample,
+    on_common_clock,
+    trajectories,
+)
+from latent_intentions.drawing.colours import type_colour
+from latent_intentions.drawing.theme import GREY, INK, WIDTH, share_axis
+from latent_intentions.drawing.types import game_axis
 from latent_intentions.panel.studies.catalogue import STUDIES, study_name
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import Claim
 from latent_intentions.report.corpus import load_corpus
-from latent_intentions.report.explorer import embeddable, explorer_html
-from latent_intentions.report.figures.typology import (
-    plot_barycentres,
-    plot_by_type,
-    plot_heat_maps,
-    plot_shares,
-)
 from latent_intentions.report.text import counted, listed, number, plain, with_interval
-from latent_intentions.report.typology import (
-    PROFILE_FORMATS,
-    length_bands,
-    naming_table,
-    overlap_table,
-    profile_table,
-    tipping_table,
-    too_few_groups,
-)
-from latent_intentions.stats.clustered import clustered_share
+from latent_intentions.report.typology import too_few_groups
+from latent_intentions.stats.clustered import clustered_mean, clustered_share
+from latent_intentions.stats.estimate import Estimate
 from latent_intentions.stats.folds import unit_folds
 
 chapter = Chapter("player_types", output)
@@ -103,8 +113,9 @@ play = trajectories(panel)
 # The rules only label the clusters, and play no part in forming them.
 
 # %% tags=["remove-input"]
+naming = {name.capitalize(): words for name, (words, _) in RULES.items()}
 chapter.table(
-    naming_table(),
+    pd.DataFrame({"Rule": naming}).rename_axis("Name"),
     "names",
     caption="How a cluster is named, from the means of its members' features. Clusters that meet "
     "the same rule are told apart, in brackets, by the feature on which they differ most.",
@@ -122,6 +133,51 @@ chapter.table(
 kinds = ["free rider", "moderate contributor", "threshold switcher", "consistent cooperator"]
 planted = planted_panel(kinds, 240, noise=0.15, seed=seed)
 found = li.cluster_players(planted, seed=seed)
+
+
+# %% tags=["remove-input"]
+def members(play: Trajectories, clusters: Clusters) -> dict[str, Trajectories]:
+    """The people of each cluster, by name."""
+    labels = clusters.labels.reindex(play.people.index).to_numpy()
+    return {name: play.take(labels == label) for label, name in enumerate(clusters.names)}
+
+
+def plot_heat_maps(members: Mapping[str, Trajectories]) -> Figure:
+    """Own and others' shares: a row a person, a block a type, with the most generous on top."""
+    total = sum(map(len, members.values()))
+    heights = [max(len(people) / total, 0.1) for people in reversed(members.values())]
+    figure, grid = plt.subplots(
+        len(members),
+        3,
+        figsize=(WIDTH, 3.6 + 0.3 * len(members)),
+        squeeze=False,
+        width_ratios=[1, 30, 30],
+        height_ratios=heights,
+    )
+    lengths = np.unique(np.concatenate([people.n_rounds for people in members.values()]))
+    points = lengths[0] if len(lengths) == 1 else 60
+    span = (0.5, points + 0.5) if len(lengths) == 1 else (0, 1)
+    for (strip, *maps), (name, people) in zip(grid[::-1], members.items(), strict=True):
+        order = np.argsort(-np.nanmean(people.own, axis=1), kind="stable")
+        for axes, shares in zip(maps, (people.own, people.others), strict=True):
+            cells = on_common_clock(shares, people.n_rounds, points)[order]
+            options = {"aspect": "auto", "interpolation": "nearest", "vmin": 0, "vmax": 1}
+            image = axes.imshow(cells, extent=(*span, 0, 1), **options)
+        strip.set_facecolor(type_colour(name))
+        label = f"{textwrap.fill(name.capitalize(), 22)}\n{len(people):,} people"
+        strip.set_ylabel(label, rotation=0, ha="right", va="center", size=8.5)
+    for axes in grid.flat:
+        axes.spines[:].set_visible(False)
+        axes.set(xticks=[], yticks=[])
+    for top, bottom, title in zip(grid[0, 1:], grid[-1, 1:], ("Own", "Others' mean"), strict=True):
+        top.set_title(f"{title} contribution")
+        if len(lengths) == 1:
+            bottom.set(xticks=sorted({1, (points + 1) // 2, points}), xlabel="Round")
+        else:
+            game_axis(bottom)
+    figure.colorbar(image, ax=grid, label="Share of endowment", shrink=0.6, aspect=25)
+    return figure
+
 
 # %% tags=["remove-input", "not-own-data"]
 chapter.figure(
@@ -143,10 +199,31 @@ chapter.say(f"""
 
 # %%
 typology = chapter.cached(li.cluster_players, panel, seed=seed)
-centres = chapter.cached(barycentres, panel, typology, seed=seed)
 
 # %% tags=["remove-input"]
-shares, features = type_shares(play, typology), person_features(play)
+PROFILE_FORMATS = {"Share of people": ".0%", "Tip": ".0%"}
+
+
+def profile_table(play: Trajectories, clusters: Clusters) -> pd.DataFrame:
+    """Each cluster's share of people, and the features that can give it its name."""
+    titles = {
+        "mean": "Mean",
+        "early": "Early",
+        "late": "Late",
+        "reversals": "Reversals",
+        "reciprocity": "Reciprocity",
+        "tips": "Tip",
+        "others": "Group mates",
+    }
+    table = clusters.profiles[list(titles)].rename(columns=titles)
+    shares = type_shares(clusters.types, play.people["unit"], clusters.names)
+    table.insert(0, "Share of people", shares)
+    return table.rename(index=str.capitalize).rename_axis("Type")
+
+
+# %% tags=["remove-input"]
+shares = type_shares(typology.types, play.people["unit"], typology.names)
+features = person_features(play)
 if doubt := too_few_groups(play):
     chapter.say(f"**{doubt}** Read what follows as a description of these people only.")
 if typology.k == 1:
@@ -171,6 +248,8 @@ chapter.table(
     "intervals allow for dependence within units, but take the clusters as given.",
     formats=PROFILE_FORMATS,
 )
+
+# %% tags=["remove-input"]
 with np.errstate(invalid="ignore"):  # there is no correlation if everybody gives the same
     likeness = features["mean"].corr(features["others"])
 chapter.figure(
@@ -190,6 +269,68 @@ chapter.figure(
 # drop sudden, but it also lines up everybody's chance highs and lows, and so makes spikes out of
 # noise. Read it for the shape of a game, and the mean for its level and timing.
 
+
+# %%
+def barycentre(people: Trajectories, length: int, seed: int) -> np.ndarray:
+    """The path of own shares that lies closest to these people's, warping by up to a quarter."""
+    people = people.sample(300, np.random.default_rng(seed))
+    stretched = on_common_clock(people.own, people.n_rounds, length)
+    paths = [path[~np.isnan(path)] for path in stretched if not np.isnan(path).all()]
+    if not paths:
+        return np.full(length, np.nanmean(people.own))
+    band = {"global_constraint": "sakoe_chiba", "sakoe_chiba_radius": max((length - 1) // 4, 1)}
+    return dtw_barycenter_averaging(paths, length, max_iter=10, metric_params=band)[:, 0]
+
+
+def barycentres(play: Trajectories, clusters: Clusters, seed: int) -> dict[str, np.ndarray]:
+    """Each cluster's barycentre, with a point for each round of the median game, up to 15."""
+    length = int(np.clip(np.median(play.n_rounds), 2, 15))
+    return {name: barycentre(one, length, seed) for name, one in members(play, clusters).items()}
+
+
+centres = chapter.cached(barycentres, play, typology, seed)
+
+
+# %% tags=["remove-input"]
+def plot_barycentres(
+    members: Mapping[str, Trajectories], barycentres: Mapping[str, np.ndarray]
+) -> Figure:
+    """Each type's barycentre, over its quartiles, a few members and the mean paths."""
+    columns = 3 if len(members) in (5, 6) else min(len(members), 4)
+    rows = math.ceil(len(members) / columns)
+    figure, grid = plt.subplots(
+        rows, columns, figsize=(WIDTH, 0.9 + 1.9 * rows), squeeze=False, sharey=True
+    )
+    for axes, (name, people) in zip(grid.flat, members.items(), strict=False):
+        colour, centre = type_colour(name), barycentres[name]
+        time = np.linspace(0, 1, len(centre))
+        own, others = (
+            pd.DataFrame(on_common_clock(shares, people.n_rounds, len(centre)))
+            for shares in (people.own, people.others)
+        )
+        few = own.sample(min(len(own), 8), random_state=0)
+        axes.plot(time, own.mean(), color=INK, lw=1, zorder=3)
+        axes.plot(time, few.T, color=colour, alpha=0.25, lw=0.6)
+        axes.fill_between(time, *own.quantile([0.25, 0.75]).values, color=colour, alpha=0.2, lw=0)
+        axes.plot(time, others.mean(), color=INK, ls=":", lw=1.2)
+        axes.plot(time, centre, color=colour, lw=2.4)
+        axes.set_title(f"{textwrap.fill(name.capitalize(), 24)}\n{len(people):,} people")
+        game_axis(axes)
+    for axes in grid[:, 0]:
+        share_axis(axes, "Share given")
+    for axes in grid.flat[len(members) :]:
+        axes.remove()
+    keys = [
+        Line2D([], [], color=GREY, lw=2.4, label="Barycentre"),
+        Patch(color=GREY, alpha=0.3, lw=0, label="Middle half"),
+        Line2D([], [], color=GREY, lw=0.6, label="Single people"),
+        Line2D([], [], color=INK, lw=1, label="Mean"),
+        Line2D([], [], color=INK, ls=":", label="Their group mates"),
+    ]
+    figure.legend(handles=keys, loc="outside lower center", ncols=5)
+    return figure
+
+
 # %% tags=["remove-input"]
 chapter.figure(
     plot_barycentres(members(play, typology), centres),
@@ -199,7 +340,16 @@ chapter.figure(
     alt="For each type, a heavy line for the barycentre over a band and a few faint paths.",
 )
 
+
 # %% tags=["remove-input"]
+def overlap_table(rows: pd.Series, columns: Clusters, title: str) -> pd.DataFrame:
+    """How many people of each kind in `rows` fall in each of the clusters."""
+    counts = pd.crosstab(rows, columns.types).reindex(columns=columns.names, fill_value=0)
+    order = columns.labels.groupby(rows).mean().sort_values(kind="stable").index
+    counts = counts.loc[order].rename(index=str.capitalize, columns=str.capitalize)
+    return counts.rename_axis(title)
+
+
 if "true_type" in panel:
     chapter.table(
         overlap_table(true_types(panel), typology, "Planted as"),
@@ -219,6 +369,51 @@ if "true_type" in panel:
 # A type is read from play, and play depends on the game as well as on the person. So shares can
 # differ between experiments, through their design or through who took part.
 
+
+# %% tags=["remove-input"]
+def length_bands(play: Trajectories) -> pd.Series:
+    """Each person's game length, in bands where there are more than five lengths."""
+    lengths = play.people["n_rounds"]
+    bands = lengths if lengths.nunique() <= 5 else pd.cut(lengths, [0, 9, 10, 19, 20, np.inf])
+    spans = lengths.groupby(bands, observed=True).agg(["min", "max"])
+    words = [f"{a} rounds" if a == b else f"{a} to {b} rounds" for a, b in spans.to_numpy()]
+    named = bands.map(dict(zip(spans.index, words, strict=True)))
+    return named.astype(str).astype(pd.CategoricalDtype(words)).rename("Game length")
+
+
+def shares_by(play: Trajectories, clusters: Clusters, by: pd.Series) -> pd.DataFrame:
+    """Each cluster's share of the people, in a row for each value that they have in `by`."""
+    shares = {
+        value: type_shares(types, play.people["unit"], clusters.names)
+        for value, types in clusters.types.groupby(by, observed=True)
+    }
+    return pd.DataFrame(shares).T.rename_axis(by.name)
+
+
+# %% tags=["remove-input"]
+def plot_shares(shares: pd.DataFrame) -> Axes:
+    """A row of `Estimate`s for each subset of people, as dots with their intervals."""
+    height = 1.1 + len(shares) * (0.14 + 0.07 * shares.shape[1])
+    axes = plt.subplots(figsize=(WIDTH, height))[1]
+    offsets = np.linspace(-0.5, 0.5, shares.shape[1] + 4)[2:-2]
+    for offset, (name, column) in zip(offsets, shares.items(), strict=True):
+        value, low, high = np.array([(share.value, share.low, share.high) for share in column]).T
+        place = np.arange(len(shares)) + offset
+        axes.hlines(place, low, high, color=type_colour(name), lw=1.2)
+        axes.plot(value, place, "o", ms=4, color=type_colour(name), label=name.capitalize())
+    for row in range(0, len(shares), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color=GREY, alpha=0.08, lw=0)
+    axes.set_yticks(range(len(shares)), map(str, shares.index), parse_math=False)
+    axes.set(
+        xlim=(-0.01, max(share.high for share in shares.to_numpy().flat) + 0.01),
+        ylim=(len(shares) - 0.5, -0.5),
+        xlabel="Share of people",
+    )
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    return axes
+
+
 # %% tags=["remove-input"]
 circumstances = {"study": play.people["study"].map(study_name), "game length": length_bands(play)}
 if corpus.kind == "simulated":
@@ -228,7 +423,8 @@ for fact, values in circumstances.items():
         chapter.say(f"A comparison by {fact} takes more than one {fact} and more than one type.")
         continue
     by_fact = shares_by(play, typology, values)
-    generous = by_fact.iloc[:, -1].sort_values(key=lambda column: column.map(lambda e: e.value))
+    generous = by_fact[typology.names[-1]]
+    generous = generous.iloc[np.argsort([share.value for share in generous])]
     lowest, highest = generous.iloc[[0, -1]]
     chapter.figure(
         plot_shares(by_fact),
@@ -269,6 +465,27 @@ if held_out is not None and typology.k > 1:
     newcomers = fitted.assign(panel[held_out])
     so_far = fitted.probabilities_so_far(panel[held_out])
 
+
+# %% tags=["remove-input"]
+def plot_by_type(values: pd.Series, types: pd.Series, order: list[str], label: str) -> Axes:
+    """A stacked histogram of a quantity that runs from 0 to 1, coloured by type."""
+    axes = plt.subplots(figsize=(WIDTH, 2.7))[1]
+    names = [name for name in order if (types.reindex(values.index) == name).any()]
+    axes.hist(
+        [values[types.reindex(values.index) == name] for name in names],
+        # Edges fall between the tenths, so that a game of ten rounds fills each bar evenly.
+        list(np.linspace(-0.05, 1.05, 12) - 1e-9),
+        stacked=True,
+        color=[type_colour(name) for name in names],
+        label=[name.capitalize() for name in names],
+        edgecolor="white",
+    )
+    axes.set(xlabel=label, ylabel="People")
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), reverse=True)
+    return axes
+
+
 # %% tags=["remove-input"]
 if typology.k == 1:
     chapter.say("With one type there is nothing to be unsure of, and nobody to assign.")
@@ -280,12 +497,14 @@ else:
         f"people, and under 0.5 for {(typology.confidence < 0.5).mean():.0%}.",
         alt="A histogram of the confidence of assignment, stacked by type.",
     )
+
+# %% tags=["remove-input"]
 if typology.k > 1 and held_out is None:
     chapter.say("Holding units out takes at least ten of them, so it is not done here.")
 elif typology.k > 1:
     # The refitted types are matched to the full fit's through the people whom both have seen.
-    twin = typology.types.groupby(fitted.types).agg(lambda names: names.mode().iloc[0])
-    same = newcomers["type"].map(twin) == typology.types[newcomers.index]
+    counterpart = typology.types.groupby(fitted.types).agg(lambda names: names.mode().iloc[0])
+    same = newcomers["type"].map(counterpart) == typology.types[newcomers.index]
     units = play.people["unit"][newcomers.index]
     sure = newcomers["confidence"] >= 0.8
     rows = panel[held_out]
@@ -329,9 +548,31 @@ switchers = Claim(
     spec=".1%",
 )
 
+
+# %% tags=["remove-input"]
+def share_in_most_volatile(
+    distances: np.ndarray, volatility: np.ndarray, seed: int, rows: np.ndarray
+) -> float:
+    """Cut the people in `rows` into six: the share of them in the most volatile cluster."""
+    labels = six_labels(among(distances, rows), seed)
+    if labels is None:
+        return np.nan
+    most_volatile = pd.Series(volatility[rows]).groupby(labels).mean().idxmax()
+    return float(np.mean(labels == most_volatile))
+
+
+def most_volatile_share(panel: pd.DataFrame, refits: int, seed: int) -> Estimate:
+    """That share among everybody, with an interval from finding the six anew in each refit."""
+    play = comparable_sample(panel, seed=seed)
+    volatility = course_of_play(play)["volatility"].to_numpy()
+    share = partial(share_in_most_volatile, AUTHORS_METRIC.distances(play), volatility, seed)
+    (estimate,) = refitted_estimate(share, play, refits, seed)
+    return estimate.clipped(0, 1)
+
+
 # %%
 six = chapter.cached(authors_clusters, panel, seed=seed)
-volatile = six and chapter.cached(most_volatile_share, panel, refits=refits, seed=seed)
+volatile = None if six is None else chapter.cached(most_volatile_share, panel, refits, seed)
 
 # %% tags=["remove-input"]
 if six is None:
@@ -352,7 +593,7 @@ else:
         alt="Heat maps of own and others' contributions, in a block for each of six clusters.",
     )
     chapter.figure(
-        plot_barycentres(members(play, six), chapter.cached(barycentres, panel, six, seed=seed)),
+        plot_barycentres(members(play, six), chapter.cached(barycentres, play, six, seed)),
         "six-barycentres",
         caption="The six clusters by their own paths and by their group mates'. The recipe gives "
         "both the same weight, so two clusters can differ mainly in the company that they kept.",
@@ -363,17 +604,24 @@ else:
         "overlap",
         caption="People by the authors' clusters (rows) and by our types (columns).",
     )
+
+# %% tags=["remove-input"]
 chapter.claim(switchers, volatile)
 reversers = clustered_share(features["reversals"] >= 0.2, play.people["unit"])
 if six is not None:
     jumpiest = six.profiles["volatility"].idxmax()
     inside = (features["reversals"].reindex(six.labels.index) >= 0.2)[six.types == jumpiest].mean()
+    if inside > 0.5:
+        how_many = "most"
+    elif inside > 0:
+        how_many = "only some"
+    else:
+        how_many = "none"
     chapter.say(f"""
         The most volatile cluster is the one named *{jumpiest}*. We can also count with no
         clustering at all: {with_interval(reversers, ".0%")} of all people reverse a jump in at
-        least one round in five. Within that cluster {inside:.0%} do, so
-        {"most" if inside > 0.5 else "only some" if inside else "none"} of its members are frequent
-        switchers in this sense.
+        least one round in five. Within that cluster {inside:.0%} do, so {how_many} of its members
+        are frequent switchers in this sense.
     """)
 
 # %% [markdown]
@@ -386,11 +634,29 @@ if six is not None:
 # %%
 tippers = tipping_rounds(play)
 
+
+# %% tags=["remove-input"]
+def tipping_table(play: Trajectories, tippers: pd.DataFrame) -> pd.DataFrame:
+    """By game length, when the people in a table of `tipping_rounds` tipped."""
+    rows = {
+        band: {
+            "People": len(part),
+            "Mean tipping round": clustered_mean(part["round"], part["unit"]).clipped(
+                2, part["n_rounds"].max()
+            ),
+            "Share of the game before it": clustered_mean(part["time"], part["unit"]).clipped(0, 1),
+            "In the last round": (part["round"] == part["n_rounds"]).mean(),
+        }
+        for band, part in tippers.groupby(length_bands(play).loc[tippers.index], observed=True)
+    }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Game length")
+
+
 # %% tags=["remove-input"]
 if tippers.empty:
     chapter.say("Nobody tips in these data.")
 else:
-    finer = six or typology
+    finer = typology if six is None else six
     chapter.figure(
         plot_by_type(
             tippers["time"], finer.types, finer.names, "Share of the game before the drop"
@@ -398,7 +664,7 @@ else:
         "tipping",
         caption=f"Among the {counted(len(tippers), 'person', 'people')} who tip, the median drop "
         f"comes after {tippers['time'].median():.0%} of the game. Colours show "
-        f"{'the cluster of the authors’ recipe' if six else 'the type'}.",
+        f"{'the type' if six is None else 'the cluster of the authors’ recipe'}.",
         alt="A histogram of when people tip, stacked by cluster.",
     )
     chapter.table(
@@ -415,7 +681,7 @@ else:
     words = []
     for whose, fit in {"our types": typology, "the authors' six": six}.items():
         if fit is not None:
-            switching = fit.types.map(family).reindex(tippers.index) == "threshold switcher"
+            switching = fit.types.reindex(tippers.index).str.startswith("threshold switcher")
             inside = tippers[switching]
             words.append(
                 f"Among {whose}, the threshold switchers hold {len(inside):,} of these people, who "
@@ -430,8 +696,195 @@ else:
 #
 # Pick a type to see its members, or a person to see their game.
 
+
 # %% tags=["remove-input"]
-views = {"Our types": typology} | ({"The authors' six": six} if six else {})
+def embeddable(play: Trajectories, kind: str) -> np.ndarray:
+    """Whose rows a page may hold: the simulated, and those of studies with an open licence.
+
+    `kind` is the corpus's. A user's own people are never embedded, whatever their study's name.
+    """
+    if kind == "studies":
+        open_studies = [study.id for study in STUDIES.values() if study.may_embed]
+        return play.people["study"].isin(open_studies).to_numpy()
+    return np.full(len(play), kind == "simulated")
+
+
+def rounded(shares: np.ndarray | pd.Series) -> list[float | None]:
+    return [None if np.isnan(share) else round(float(share), 2) for share in shares]
+
+
+def explorer_type(name: str, people: Trajectories, points: int) -> dict:
+    """A type's quartiles, unless it has so few people that those would give their rows away."""
+    summary = {"name": name.capitalize(), "colour": type_colour(name), "people": len(people)}
+    if len(people) < 5:
+        return summary
+    own = pd.DataFrame(on_common_clock(people.own, people.n_rounds, points))
+    others = pd.DataFrame(on_common_clock(people.others, people.n_rounds, points))
+    return summary | {
+        "low": rounded(own.quantile(0.25)),
+        "high": rounded(own.quantile(0.75)),
+        "own": rounded(own.median()),
+        "others": rounded(others.median()),
+    }
+
+
+def explorer_data(play: Trajectories, clusterings: Mapping[str, Clusters], kind: str) -> dict:
+    """All that the page holds: types' quartiles, and up to 600 embeddable people without ids."""
+    shown = play.take(embeddable(play, kind)).sample(600, np.random.default_rng(0))
+    points = int(np.clip(np.median(play.n_rounds), 2, 30))
+    labels = [one.labels.reindex(shown.people.index, fill_value=-1) for one in clusterings.values()]
+    people = [
+        {
+            "source": "Simulated" if kind == "simulated" else study_name(study),
+            "own": rounded(shown.own[row, :length]),
+            "others": rounded(shown.others[row, :length]),
+            "labels": [int(one.iloc[row]) for one in labels],
+        }
+        for row, (study, length) in enumerate(shown.people[["study", "n_rounds"]].to_numpy())
+    ]
+    views = [
+        {
+            "title": title,
+            "types": [explorer_type(name, one, points) for name, one in members(play, fit).items()],
+        }
+        for title, fit in clusterings.items()
+    ]
+    return {"simulated": kind == "simulated", "views": views, "people": people}
+
+
+# %% tags=["remove-input"]
+EXPLORER = """\
+<div class="explorer" id="type-explorer">
+  <style>
+    .explorer { border: 1px solid #c8c8c8; border-radius: 4px; padding: 0.8em; background: #fff; color: #222; }
+    .explorer .controls { display: flex; flex-wrap: wrap; gap: 0.5em 1em; align-items: end; font-size: 0.88em; }
+    .explorer label { display: flex; flex-direction: column; margin: 0; max-width: 100%; }
+    .explorer select, .explorer button { padding: 0.25em 0.5em; border: 1px solid #8c8c8c; border-radius: 3px; background: #fff; color: #222; }
+    .explorer svg { display: block; width: 100%; height: auto; font-size: 12px; }
+    .explorer .member { cursor: pointer; }
+    .explorer .member:hover { opacity: 1; stroke-width: 3; }
+    .explorer p { margin: 0.3em 0 0; font-size: 0.88em; color: #222; }
+  </style>
+  <div class="controls">
+    <label>Clustering <select name="view"></select></label>
+    <label>Type <select name="type"></select></label>
+    <label>Person <select name="person"></select></label>
+    <button type="button">Next person</button>
+  </div>
+  <svg viewBox="0 0 720 290" role="img" aria-label="Share of the endowment given through the game"></svg>
+  <p aria-live="polite"></p>
+  <noscript>The explorer needs JavaScript.</noscript>
+  <script type="application/json">EXPLORER_DATA</script>
+  <script>
+    (() => {
+      const root = document.getElementById("type-explorer");
+      const data = JSON.parse(root.querySelector("script").textContent);
+      const [view, type, person] = root.querySelectorAll("select");
+      const [chart, note, next] = ["svg", "p", "button"].map((tag) => root.querySelector(tag));
+      const MOST_LINES = 20;
+      const x = (index, length) => 56 + (640 * index) / Math.max(length - 1, 1);
+      const y = (share) => 250 - 226 * share;
+
+      const add = (tag, attributes, text = "") => {
+        const node = document.createElementNS(chart.namespaceURI, tag);
+        Object.entries(attributes).forEach(([name, value]) => node.setAttribute(name, value));
+        node.textContent = text;
+        return chart.appendChild(node);
+      };
+      // A missed round breaks the line.
+      const trace = (shares) =>
+        shares.map((share, i) =>
+          share === null ? "" : `${i && shares[i - 1] !== null ? "L" : "M"}${x(i, shares.length)} ${y(share)}`,
+        ).join("");
+      const line = (shares, attributes) => add("path", { d: trace(shares), fill: "none", ...attributes });
+      const offer = (select, options) =>
+        select.replaceChildren(...options.map(([value, text]) => new Option(text, value)));
+      const members = () =>
+        [...data.people.keys()].filter((i) => data.people[i].labels[view.value] === +type.value);
+
+      function drawAxes(rounds) {
+        for (const share of [0, 0.25, 0.5, 0.75, 1]) {
+          add("line", { x1: 56, x2: 696, y1: y(share), y2: y(share), stroke: "#e4e4e4" });
+          add("text", { x: 48, y: y(share) + 4, "text-anchor": "end" }, share);
+        }
+        add("text", { transform: "translate(12 137) rotate(-90)", "text-anchor": "middle" }, "Share given");
+        const ticks = rounds
+          ? Array.from({ length: rounds }, (_, i) => (i % Math.ceil(rounds / 15) ? "" : i + 1))
+          : ["First", "Midway", "Last"];
+        ticks.forEach((text, i) => add("text", { x: x(i, ticks.length), y: 268, "text-anchor": "middle" }, text));
+        add("text", { x: 376, y: 286, "text-anchor": "middle" }, "Round");
+        if (data.simulated) {
+          add("text", { x: 696, y: 14, "text-anchor": "end", fill: "#d55e00", "font-weight": "bold" }, "SIMULATED DATA");
+        }
+      }
+
+      function draw() {
+        const kind = data.views[view.value].types[type.value];
+        const one = data.people[person.value];
+        chart.replaceChildren();
+        drawAxes(one?.own.length);
+        if (kind.own) {
+          const edge = (shares) => shares.flatMap((s, i) => (s === null ? [] : `${x(i, shares.length)},${y(s)}`));
+          add("polygon", { points: [...edge(kind.low), ...edge(kind.high).reverse()].join(" "), fill: kind.colour, opacity: 0.15 });
+        }
+        const all = members();
+        const drawn = one ? [] : all.filter((_, n) => n % Math.ceil(all.length / MOST_LINES) === 0);
+        for (const i of drawn) {
+          line(data.people[i].own, { class: "member", stroke: kind.colour, opacity: 0.22, "stroke-width": 1.3 })
+            .addEventListener("click", () => { person.value = i; draw(); });
+        }
+        const shown = one ?? kind;
+        if (shown.own) {
+          line(shown.others, { stroke: "#222", "stroke-width": 1.5, "stroke-dasharray": "3 4" });
+          line(shown.own, { class: "chosen", stroke: kind.colour, "stroke-width": 3.5 });
+        }
+        if (one) {
+          const names = data.views.map((v, n) => `${v.title}: ${v.types[one.labels[n]]?.name ?? "not clustered"}.`);
+          note.textContent = `Person ${+person.value + 1} (${one.source}). The solid line is their share, the dashed line the others' mean, and the band the middle half of their type. ${names.join(" ")}`;
+        } else if (kind.own) {
+          note.textContent = `${kind.people.toLocaleString("en")} people. The solid line is their median, the band their middle half, and the dashed line the median of the others' mean. ` +
+            (drawn.length ? `The faint lines are ${drawn.length} of them: click one to pick that person.` : "No single member is on this page.");
+        } else {
+          note.textContent = `${kind.people} people: too few to summarise.`;
+        }
+      }
+
+      function showType() {
+        offer(person, [["", "Everyone"], ...members().map((i) => [i, `Person ${i + 1} (${data.people[i].source})`])]);
+        person.disabled = next.disabled = person.length === 1;
+        draw();
+      }
+
+      function showView() {
+        offer(type, data.views[view.value].types.map((kind, i) => [i, kind.name]));
+        showType();
+      }
+
+      offer(view, data.views.map((one, i) => [i, one.title]));
+      view.addEventListener("change", showView);
+      type.addEventListener("change", showType);
+      person.addEventListener("change", draw);
+      next.addEventListener("click", () => {
+        person.selectedIndex = (person.selectedIndex + 1) % person.length;
+        draw();
+      });
+      showView();
+    })();
+  </script>
+</div>
+"""  # noqa: E501
+
+
+def explorer_html(play: Trajectories, clusterings: Mapping[str, Clusters], kind: str) -> str:
+    """An explorer that needs no server and no network, as a fragment of HTML."""
+    content = json.dumps(explorer_data(play, clusterings, kind), separators=(",", ":"))
+    return EXPLORER.replace("EXPLORER_DATA", content.replace("<", "\\u003c"))
+
+
+# %% tags=["remove-input"]
+views = {"Our types": typology}
+if six is not None:
+    views["The authors' six"] = six
 display(HTML(explorer_html(play, views, corpus.kind)))
 if corpus.kind == "studies":
     cited = {"hausladen_sample": "hausladen2026", "jonsson_2025": "jonsson2025"}
@@ -504,7 +957,8 @@ chapter.table(
 # mean matter? The adjusted Rand index is 1 for identical partitions and 0 for unrelated ones.
 
 # %% tags=["solution"]
-own_only = li.cluster_players(panel, typology.k, metric=Metric(others_weight=0), seed=seed)
+own_shares = Metric(others_weight=0)
+own_only = chapter.cached(li.cluster_players, panel, typology.k, metric=own_shares, seed=seed)
 agreement = adjusted_rand_score(typology.labels, own_only.labels)
 chapter.say(
     f"The two partitions agree with an adjusted Rand index of {number(agreement)}."
@@ -524,4 +978,4 @@ if typology.k > 1:
     largest = sorted(shares.items(), key=lambda pair: -pair[1].value)[:3]
     parts = listed(f"{name} ({share.value:.0%})" for name, share in largest)
     finding = f"Play falls into {typology.k} types{', chiefly' if typology.k > 3 else ':'} {parts}."
-chapter.finish(doubt or finding)
+chapter.finish(doubt if doubt else finding)

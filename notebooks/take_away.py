@@ -25,20 +25,23 @@ seed = 0  # seeds every random draw
 output = None  # the folder for results and cached fits; None is _build
 
 # %% tags=["remove-input"]
+import platform
+from importlib.metadata import version
+from pathlib import Path
+
 import pandas as pd
 
 import latent_intentions as li
+from latent_intentions.clustering.trajectories import trajectories
+from latent_intentions.clustering.typology import Typology
+from latent_intentions.intentions.fit import IntentionFit
+from latent_intentions.intentions.settings import DISCOUNT
 from latent_intentions.report.chapter import Chapter
-from latent_intentions.report.corpus import load_corpus
+from latent_intentions.report.corpus import Corpus, load_corpus
 from latent_intentions.report.placement import place_people, public_reference
 from latent_intentions.report.results import TAKEAWAY
-from latent_intentions.report.takeaway import (
-    decision_table,
-    methods_paragraph,
-    people_table,
-    write_csv_and_stata,
-)
-from latent_intentions.report.text import counted, plain
+from latent_intentions.report.text import counted, listed, plain
+from latent_intentions.report.typology import too_few_groups
 
 chapter = Chapter("take_away", output)
 corpus = load_corpus(
@@ -52,11 +55,95 @@ corpus = load_corpus(
     seed=seed,
 )
 
+
+# %% tags=["remove-input"]
+def original_ids(corpus: Corpus) -> pd.DataFrame:
+    """The ids as the files gave them, with those columns that tell any rows apart."""
+    panel = corpus.panel
+    ids = panel[["group", "participant", "round"]] if corpus.original is None else corpus.original
+    ids = ids.assign(
+        treatment=panel["treatment"], analysis_id=panel["participant"], unit=panel["unit"]
+    )
+    optional = ids.columns.intersection(["file", "session", "game", "treatment", "group"])
+    return ids.drop(columns=[column for column in optional if ids[column].nunique() < 2])
+
+
+def numbered(stem: str, count: int) -> list[str]:
+    return [f"{stem}_{number}" for number in range(1, count + 1)]
+
+
+def decision_table(corpus: Corpus, fit: IntentionFit) -> pd.DataFrame:
+    """A row a decision: its original ids, the likeliest intention, and each one's probability."""
+    posterior = pd.DataFrame(fit.posterior, columns=numbered("p_intention", fit.n_intentions))
+    likeliest = fit.posterior.argmax(axis=1)
+    return pd.concat(
+        [
+            original_ids(corpus),
+            corpus.panel[["contribution", "endowment", "share", "others_share"]],
+            pd.DataFrame({"intention": likeliest + 1}).assign(
+                intention_name=pd.Index(fit.names)[likeliest]
+            ),
+            posterior,
+        ],
+        axis=1,
+    )
+
+
+# %% tags=["remove-input"]
+def type_probabilities(panel: pd.DataFrame, typology: Typology) -> pd.DataFrame:
+    """What a person's whole game says about their type: the vote ahead of one more round."""
+    last = panel.drop_duplicates("participant", keep="last")
+    ahead = pd.concat([panel, last.assign(round=last["round"] + 1)], ignore_index=True)
+    votes = typology.probabilities_so_far(ahead).iloc[len(panel) :]
+    return votes.set_axis(last["participant"])
+
+
+def people_table(
+    corpus: Corpus, typology: Typology, fit: IntentionFit, placed: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """A row for each person in each of their games. `placed` adds their place among the studies."""
+    participant = corpus.panel["participant"]
+    ids = original_ids(corpus).drop(columns="round").groupby(participant)
+    people = ids.first()
+    if "group" in people and ids["group"].nunique().max() > 1:  # strangers have no one group
+        people = people.drop(columns="group")
+    time_in = pd.DataFrame(fit.posterior).groupby(participant).mean()
+    parts = [
+        people,
+        corpus.panel.groupby("participant")["share"].agg(decisions="size", mean_share="mean"),
+        pd.DataFrame({"type": typology.labels + 1, "type_name": typology.types}),
+        type_probabilities(corpus.panel, typology).set_axis(numbered("p_type", typology.k), axis=1),
+        time_in.set_axis(numbered("time_intention", fit.n_intentions), axis=1),
+    ]
+    return pd.concat([*parts, placed], axis=1).reset_index(drop=True)
+
+
+# %% tags=["remove-input"]
+WHOLE_NUMBER = r"0|-?[1-9]\d{0,8}"
+FORMULA = r"[=+\-@\t\r]"
+
+
+def write_csv_and_stata(table: pd.DataFrame, stem: Path) -> None:
+    """Write both, in the order of the ids. Ids that are all whole numbers become numbers again."""
+    table = table.copy()
+    for column in table.select_dtypes("str"):
+        if table[column].str.fullmatch(WHOLE_NUMBER).all():
+            table[column] = table[column].astype("int32")
+    order = ["file", "session", "treatment", "game", "participant", "analysis_id", "round"]
+    table = table.sort_values([column for column in order if column in table])
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    table.to_stata(stem.with_suffix(".dta"), write_index=False, version=118)
+    # A spreadsheet would run these cells as formulas. Stata's copy keeps them exactly.
+    for column in table.select_dtypes("str"):
+        table[column] = table[column].mask(table[column].str.match(FORMULA), "'" + table[column])
+    table.to_csv(stem.with_suffix(".csv"), index=False, encoding="utf-8-sig")
+
+
 # %%
 typology = chapter.cached(li.cluster_players, corpus.panel, seed=seed)
 fit = chapter.cached(li.fit_intentions, corpus.panel, seed=seed, max_intentions=max_intentions)
 reference = public_reference(chapter, corpus, seed)
-placed = place_people(corpus.panel, *reference) if reference else None
+placed = None if reference is None else place_people(corpus.panel, *reference)
 
 folder = chapter.output / TAKEAWAY
 write_csv_and_stata(people_table(corpus, typology, fit, placed), folder / "people")
@@ -92,6 +179,83 @@ chapter.say(f"""
 
 # %% [markdown]
 # ## Methods
+
+
+# %% tags=["remove-input"]
+def describe_sample(corpus: Corpus) -> list[str]:
+    panel = corpus.panel
+    dropped = [
+        f"{step.reason.lower()} ({counted(step.decisions, 'row')})"
+        for step in corpus.exclusions.itertuples()
+        if step.decisions
+    ]
+    return [
+        f"We analysed {counted(len(panel), 'decision')} by "
+        f"{counted(panel['person'].nunique(), 'person', 'people')} in "
+        f"{counted(panel['unit'].nunique(), 'independent unit')}, a unit being everyone linked by "
+        "ever sharing a group.",
+        f"We left out {listed(dropped)}." if dropped else "No decision was left out.",
+        "Contributions were taken as shares of the endowment; missed decisions were not imputed.",
+    ]
+
+
+def describe_types(panel: pd.DataFrame, typology: Typology) -> list[str]:
+    metric = typology.classifier.metric
+    reason = "" if typology.choice is None else f", because {typology.choice.reason}"
+    sentences = [
+        "Participants were compared by dynamic time warping on their own share and the others' "
+        f"mean share in the round before (weighted by {metric.others_weight:.2g}), with a band of "
+        f"{metric.window} of the game and distances normalised for length, and were grouped by "
+        "spectral clustering.",
+        f"This gave {counted(typology.k, 'type')}{reason}.",
+    ]
+    if doubt := too_few_groups(trajectories(panel)):
+        sentences.append(doubt)
+    return sentences
+
+
+def describe_intentions(panel: pd.DataFrame, fit: IntentionFit) -> list[str]:
+    settings = fit.settings
+    discount = DISCOUNT if settings.discount is None else settings.discount
+    ending = "converged"
+    if fit.stop_reason != "converged":
+        ending = f"did not converge ({fit.stop_reason})"
+    choice = "fixed in advance"
+    if fit.selection is not None:
+        where = "on held-out units" if panel["unit"].nunique() > 1 else "within the one unit"
+        choice = f"chosen from 1 to {len(fit.selection)} {where}"
+    return [
+        "Intentions were estimated by hierarchical inverse Q-learning on "
+        f"{len(settings.grid)} contribution levels, with rewards linear in "
+        f"{counted(fit.rewards.shape[1], 'feature')} and a discount of {discount:g}, by "
+        "maximum likelihood with weak normal priors, from "
+        f"{counted(settings.n_starts, 'start')}; the best run {ending}.",
+        f"The number of intentions, {fit.n_intentions}, was {choice}.",
+    ]
+
+
+def methods_paragraph(corpus: Corpus, typology: Typology, fit: IntentionFit, seed: int) -> str:
+    """What was done, with the settings that the fits themselves record."""
+    sentences = [
+        *describe_sample(corpus),
+        *describe_types(corpus.panel, typology),
+        *describe_intentions(corpus.panel, fit),
+        "Intervals are at the 95% level, and treat units as independent.",
+    ]
+    if corpus.panel["treatment"].nunique() > 1:
+        sentences.append(
+            "Both models were fitted to all treatments together. Treatments were compared with "
+            "the control by permuting the labels of units, or swapping them within units that had "
+            "both, with p-values adjusted across outcomes by the largest studentised difference "
+            "and across treatments by Bonferroni's rule."
+        )
+    packages = "numpy", "pandas", "scipy", "scikit-learn", "numba"
+    sentences.append(
+        f"We used Latent Intentions {li.__version__} on Python {platform.python_version()}, with "
+        f"{listed(f'{name} {version(name)}' for name in packages)}. The seed was {seed}."
+    )
+    return " ".join(sentences)
+
 
 # %% tags=["remove-input"]
 methods = methods_paragraph(corpus, typology, fit, seed)

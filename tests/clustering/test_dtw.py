@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import latent_intentions as li
-from latent_intentions.clustering.dtw import band_mask
 
 
 def ragged(count, seed=0, lengths=(1, 2, 7, 10, 20)):
@@ -58,7 +57,6 @@ def test_a_relative_band_gives_the_cheapest_of_all_paths_within_it(n, m, share):
     expected = np.sqrt(cheapest_path(x, y, allowed) / max(n, m))
     for pair in ([x], [y]), ([y], [x]):
         assert li.dtw_matrix(*pair, window=share, normalize=True).item() == pytest.approx(expected)
-    assert band_mask(n, m, share).tolist() == [[allowed(i, j) for j in range(m)] for i in range(n)]
 
 
 def test_the_narrowest_band_leaves_a_path_between_any_two_lengths():
@@ -83,8 +81,8 @@ def test_threads_and_two_sets_give_the_same_distances():
         (4 / 3, True, 0.456331, 1.660510, 0.881917),
     ],
 )
-def test_distances_in_the_authors_sample(sample, scale, lagged, variance, mean, first_pair):
-    series = sample * [1, scale]
+def test_distances_in_the_authors_sample(authors_sample, scale, lagged, variance, mean, first_pair):
+    series = authors_sample * [1, scale]
     if lagged:
         series = np.dstack([series[:, 1:, 0], series[:, :-1, 1]])
     distances = li.dtw_matrix(series)
@@ -93,8 +91,8 @@ def test_distances_in_the_authors_sample(sample, scale, lagged, variance, mean, 
 
 
 @pytest.mark.parametrize(("window", "mean"), [(0, 1.836080), (1, 1.714377), (2, 1.651562)])
-def test_banded_distances_in_the_authors_sample(sample, window, mean):
-    assert li.dtw_matrix(sample, window=window).mean() == pytest.approx(mean, abs=1e-5)
+def test_banded_distances_in_the_authors_sample(authors_sample, window, mean):
+    assert li.dtw_matrix(authors_sample, window=window).mean() == pytest.approx(mean, abs=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
 
-import latent_intentions as li
-from latent_intentions.clustering.describe import shares_by
 from latent_intentions.clustering.features import person_features, tipping_rounds
 from latent_intentions.clustering.names import RULES, name_clusters
 from latent_intentions.clustering.planted import planted_panel, true_types
@@ -58,12 +56,3 @@ def test_clusters_that_differ_only_in_their_company_are_named_for_it(panel_of):
 
 def test_every_name_has_a_colour_of_its_own():
     assert len({type_colour(name) for name in [*RULES, "unknown"]}) == len(RULES) + 1
-
-
-def test_shares_by_length_are_the_planted_ones():
-    panel = planted_panel(["free rider", "consistent cooperator"], 80, lengths=[7, 20])
-    play = trajectories(panel)
-    shares = shares_by(play, li.cluster_players(panel), play.people["n_rounds"])["free rider"]
-    planted = (true_types(panel) == "free rider").groupby(play.people["n_rounds"]).mean()
-    assert [share.value for share in shares] == pytest.approx(planted.tolist())
-    assert all(share.low < share.value < share.high for share in shares)

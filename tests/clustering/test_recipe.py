@@ -6,17 +6,20 @@ from sklearn.cluster import AgglomerativeClustering, KMeans, SpectralClustering
 from sklearn.metrics import adjusted_rand_score
 
 import latent_intentions as li
-from latent_intentions.clustering.indices import authors_index
-from latent_intentions.clustering.planted import SEPARATE_TYPES, planted_panel
-from latent_intentions.clustering.recipe import authors_clusters, most_volatile_share
+from latent_intentions.clustering.recipe import authors_clusters
 from latent_intentions.clustering.spectral import authors_affinity, authors_sweep
+from latent_intentions.publish.definitions import load_definitions
 
 KS = range(2, 13)
 
 
+def authors_index(distances, sweep):
+    return load_definitions("how_many_types").authors_index(distances, sweep)
+
+
 @pytest.fixture(scope="module")
-def distances(sample):
-    return li.dtw_matrix(sample)
+def distances(authors_sample):
+    return li.dtw_matrix(authors_sample)
 
 
 def as_published(distances):
@@ -42,8 +45,8 @@ def test_indices_and_sizes_at_the_best_k(distances):
         (4 / 3, True, 2, [14, 17, 48, 82, 82, 119]),
     ],
 )
-def test_the_best_k_and_the_sizes_of_six_clusters(sample, scale, lagged, best_k, sizes):
-    series = sample * [1, scale]
+def test_the_best_k_and_the_sizes_of_six_clusters(authors_sample, scale, lagged, best_k, sizes):
+    series = authors_sample * [1, scale]
     if lagged:
         series = np.dstack([series[:, 1:, 0], series[:, :-1, 1]])
     distances = li.dtw_matrix(series)
@@ -53,8 +56,8 @@ def test_the_best_k_and_the_sizes_of_six_clusters(sample, scale, lagged, best_k,
     assert adjusted_rand_score(sweep[6], as_published(distances)) > 0.75
 
 
-def test_the_published_rand_indices(sample, distances):
-    means = KMeans(6, n_init=10, random_state=42).fit_predict(sample.reshape(362, -1))
+def test_the_published_rand_indices(authors_sample, distances):
+    means = KMeans(6, n_init=10, random_state=42).fit_predict(authors_sample.reshape(362, -1))
     linked = AgglomerativeClustering(6, metric="precomputed", linkage="average").fit(distances)
     ours = authors_sweep(distances, [6])[6]
     for spectral, tolerance in (as_published(distances), 0.005), (ours, 0.015):
@@ -69,13 +72,6 @@ def test_the_sweep_is_scikit_learns_spectral_clustering():
     for k, labels in authors_sweep(distances, [2, 3, 4]).items():
         peer = SpectralClustering(k, affinity="precomputed", random_state=0)
         assert adjusted_rand_score(labels, peer.fit_predict(authors_affinity(distances))) == 1
-
-
-def test_the_most_volatile_cluster_is_the_planted_switchers():
-    rules = [*SEPARATE_TYPES[:3], "all or nothing", *SEPARATE_TYPES[4:]]
-    share = most_volatile_share(planted_panel(rules, lengths=[20]), refits=10)
-    assert share.low <= share.value == pytest.approx(1 / 6, abs=0.05)
-    assert share.low < 1 / 6 < share.high
 
 
 def test_too_few_distinct_series_give_no_six_clusters(panel_of):

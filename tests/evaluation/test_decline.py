@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import latent_intentions as li
-from latent_intentions.evaluation.decline import decline_table, fall
+from latent_intentions.evaluation.decline import fall
 
 
 def test_the_fall_is_within_person_and_skips_those_who_left():
@@ -21,8 +21,3 @@ def test_the_fall_is_within_person_and_skips_those_who_left():
 def test_people_who_never_change_show_no_fall():
     estimate = fall(li.simulate_panel(400, types=["free rider", "cooperator"]))
     assert estimate.low < 0 < estimate.high
-
-
-def test_first_and_last_rounds_match_the_published_file(studies_folder):
-    row = decline_table(li.load_studies(studies_folder)).loc["fischbacher_gaechter_2010"]
-    assert (row["first"], row["last"]) == pytest.approx((0.3946, 0.1118), abs=1e-4)

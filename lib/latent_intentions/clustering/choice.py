@@ -19,34 +19,34 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from latent_intentions.clustering.indices import silhouettes
-from latent_intentions.clustering.nulls import Population, fit_alike
-from latent_intentions.clustering.partition import LEAST_CONTRAST, Conduct, partitions
+from latent_intentions.clustering.nulls import CommonRule, fit_common_rule
+from latent_intentions.clustering.partition import LEAST_CONTRAST, PlayFeatures, partitions
 from latent_intentions.clustering.spectral import Spectrum, decompose
 from latent_intentions.clustering.trajectories import Metric, Trajectories
 from latent_intentions.core.parallel import map_tasks
 
 LARGEST_K = 8
 LEAST_SHARE = 0.02
+# With fewer independent units than this, another sample could well give other types.
+ENOUGH_UNITS = 20
 _NULL_DRAWS = 19
 _NULL_PEOPLE = 300
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class ChoiceOfK:
     """The number of types and the `reason` for it.
 
     `table` has a row for each k tried: its `silhouette` in the spectral coordinates, its
     `separation` in the features of play, the `contrast` between its two most similar clusters,
-    the size of its `smallest`, and whether it is a `candidate`. `labels` holds the clusters at each
-    k, and `null` the silhouettes of people who are all alike, where the rule needed them.
+    the size of its `smallest`, and whether it is a `candidate`. `null_silhouettes` are those of
+    people who are all alike, where the rule needed them.
     """
 
     k: int
     reason: str
     table: pd.DataFrame
-    labels: dict[int, np.ndarray]
-    null: tuple[float, ...] = ()
+    null_silhouettes: tuple[float, ...] = ()
 
 
 def gap_separation(n_people: int) -> float:
@@ -70,37 +70,56 @@ def sweep(
 
 
 def choose_k(
-    play: Trajectories, spectrum: Spectrum, metric: Metric, largest_k: int, seed: int
-) -> Choice:
-    """Apply the rule in this module's docstring to people who have been embedded."""
-    labels = sweep(play, spectrum, min(largest_k, LARGEST_K), seed)
+    play: Trajectories, spectrum: Spectrum, labels: dict[int, np.ndarray], metric: Metric, seed: int
+) -> ChoiceOfK:
+    """Apply the rule in this module's docstring to the `labels` of a `sweep`."""
     table = _candidates(play, spectrum, labels)
     candidates = table[table["candidate"]]
     if candidates.empty:
-        return Choice(1, "no split gives clusters whose members play differently", table, labels)
+        return ChoiceOfK(1, "no split gives clusters whose members play differently", table)
     if candidates["separation"].max() >= gap_separation(len(play)):
         k = int((candidates["silhouette"] + candidates["separation"]).idxmax())
-        return Choice(k, "the clusters are separated by gaps", table, labels)
+        return ChoiceOfK(k, "the clusters are separated by gaps", table)
     k, silhouette = int(candidates["silhouette"].idxmax()), candidates["silhouette"].max()
-    replay = partial(_null_silhouette, fit_alike(play), play, metric, k)
+    replay = partial(_null_silhouette, fit_common_rule(play), play, metric, k)
     seeds = np.random.SeedSequence(seed).spawn(_NULL_DRAWS)
     null = tuple(draw for draw in map_tasks(replay, seeds, label="null") if not np.isnan(draw))
     if null and silhouette > null_bar(null, len(play)):
         reason = "the clusters are more distinct than those of people who are all alike"
     else:
         k, reason = 1, "the clusters are not clearly more distinct than those of people all alike"
-    return Choice(k, reason, table, labels, null)
+    return ChoiceOfK(k, reason, table, null)
+
+
+def silhouettes(distances: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """For each person, how much nearer their own cluster is than the next, from -1 to 1.
+
+    These are scikit-learn's values from one matrix product, since refits and nulls need many.
+
+    >>> points = np.array([0.0, 1.0, 4.0])
+    >>> silhouettes(np.abs(points - points[:, None]), np.array([0, 0, 1])).round(2).tolist()
+    [0.75, 0.67, 0.0]
+    """
+    members = labels[:, None] == np.unique(labels)
+    sizes = members.sum(axis=0)
+    if len(sizes) < 2:
+        return np.zeros(len(labels))
+    totals = distances @ members.astype(float)
+    mates = members @ sizes - 1
+    own = totals[members] / np.maximum(mates, 1)
+    other = np.where(members, np.inf, totals / sizes).min(axis=1)
+    return np.where(mates > 0, (other - own) / np.maximum(np.maximum(own, other), 1e-300), 0.0)
 
 
 def spectral_silhouettes(spectrum: Spectrum, labels: dict[int, np.ndarray]) -> dict[int, float]:
     """The mean silhouette of each k's labels, in the spectral coordinates."""
-    gaps = cdist(spectrum.coordinates, spectrum.coordinates)
-    return {k: float(silhouettes(gaps, one).mean()) for k, one in labels.items()}
+    distances = cdist(spectrum.coordinates, spectrum.coordinates)
+    return {k: float(silhouettes(distances, one).mean()) for k, one in labels.items()}
 
 
 def accepted_silhouettes(spectrum: Spectrum, labels: dict[int, np.ndarray]) -> dict[int, float]:
     """The same, but NaN where a split sets a few odd people apart, as the rule would not allow."""
-    least = _least_size(len(spectrum.vectors))
+    least = _least_size(len(spectrum.eigenvectors))
     return {
         k: value if np.bincount(labels[k], minlength=k).min() >= least else np.nan
         for k, value in spectral_silhouettes(spectrum, labels).items()
@@ -110,14 +129,14 @@ def accepted_silhouettes(spectrum: Spectrum, labels: dict[int, np.ndarray]) -> d
 def _candidates(
     play: Trajectories, spectrum: Spectrum, labels: dict[int, np.ndarray]
 ) -> pd.DataFrame:
-    conduct, silhouette = Conduct(play), spectral_silhouettes(spectrum, labels)
-    gaps = cdist(conduct.course, conduct.course)
+    features, silhouette = PlayFeatures(play), spectral_silhouettes(spectrum, labels)
+    distances = cdist(features.course, features.course)
     rows = [
         {
             "silhouette": silhouette[k],
             # Each cluster counts alike, or one large tight cluster would vouch for a loose tail.
-            "separation": pd.Series(silhouettes(gaps, one)).groupby(one).mean().mean(),
-            "contrast": conduct.contrast(one, k),
+            "separation": pd.Series(silhouettes(distances, one)).groupby(one).mean().mean(),
+            "contrast": features.contrast(one, k),
             "smallest": np.bincount(one, minlength=k).min(),
         }
         for k, one in labels.items()
@@ -132,10 +151,10 @@ def _least_size(n_people: int) -> float:
 
 
 def _null_silhouette(
-    alike: Population, play: Trajectories, metric: Metric, k: int, seed: np.random.SeedSequence
+    rule: CommonRule, play: Trajectories, metric: Metric, k: int, seed: np.random.SeedSequence
 ) -> float:
     rng = np.random.default_rng(seed)
-    distances = metric.distances(alike.replay(play.sample(_NULL_PEOPLE, rng), rng))
+    distances = metric.distances(rule.replay(play.sample(_NULL_PEOPLE, rng), rng))
     if not distances.any():
         return np.nan
     spectrum = decompose(distances)

@@ -93,14 +93,6 @@ def dtw_matrix(
     return distances
 
 
-def band_mask(n: int, m: int, window: Window) -> np.ndarray:
-    """Which rounds of a series of length `n` may be matched with which of one of length `m`."""
-    low, high = np.empty((2, n), np.uint64)
-    _set_band(low, high, n, m, *_parse_window(window))
-    columns = np.arange(m)
-    return (low[:, None] <= columns) & (columns < high[:, None])
-
-
 def _parse_window(window: Window) -> tuple[int, float]:
     """The radius in rounds and the share of the game; -1 marks the one that does not apply."""
     if window is None:

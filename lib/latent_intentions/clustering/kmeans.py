@@ -24,7 +24,7 @@ def nearest_centre(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _squared_gaps(columns: np.ndarray, centre: np.ndarray, out: np.ndarray) -> None:
+def _squared_distances(columns: np.ndarray, centre: np.ndarray, out: np.ndarray) -> None:
     out[:] = 0.0
     for d in range(len(columns)):
         coordinate = centre[d]
@@ -33,27 +33,28 @@ def _squared_gaps(columns: np.ndarray, centre: np.ndarray, out: np.ndarray) -> N
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _start(columns: np.ndarray, draws: np.ndarray) -> np.ndarray:
+def _kmeans_plus_plus(columns: np.ndarray, draws: np.ndarray) -> np.ndarray:
     dimensions, n = columns.shape
     centres, candidate = np.empty((len(draws), dimensions)), np.empty(dimensions)
-    nearest, gaps = np.full(n, 1e100), np.empty(n)
+    nearest, distances = np.full(n, 1e100), np.empty(n)
     for c in range(len(draws)):
         chances, least = np.cumsum(nearest), 1e300
-        for draw in draws[c, : len(draws[c]) if c else 1]:
+        n_candidates = 1 if c == 0 else len(draws[c])
+        for draw in draws[c, :n_candidates]:
             chosen = min(np.searchsorted(chances, draw * chances[-1]), n - 1)
             for d in range(dimensions):
                 candidate[d] = columns[d, chosen]
-            _squared_gaps(columns, candidate, gaps)
+            _squared_distances(columns, candidate, distances)
             error = 0.0
             for i in range(n):
-                error += min(nearest[i], gaps[i])
+                error += min(nearest[i], distances[i])
             if error < least:
                 least = error
                 for d in range(dimensions):
                     centres[c, d] = candidate[d]
-        _squared_gaps(columns, centres[c], gaps)
+        _squared_distances(columns, centres[c], distances)
         for i in range(n):
-            nearest[i] = min(nearest[i], gaps[i])
+            nearest[i] = min(nearest[i], distances[i])
     return centres
 
 
@@ -62,18 +63,18 @@ def _best_centres(columns: np.ndarray, draws: np.ndarray) -> np.ndarray:
     dimensions, n = columns.shape
     k = draws.shape[1]
     best, least = np.empty((k, dimensions)), 1e300
-    gaps, nearest = np.empty(n), np.empty(n)
+    distances, nearest = np.empty(n), np.empty(n)
     for restart in range(len(draws)):
-        centres = _start(columns, draws[restart])
+        centres = _kmeans_plus_plus(columns, draws[restart])
         labels, previous = np.zeros(n, np.int64), np.full(n, -1)
         sums, sizes = np.zeros((k, dimensions)), np.zeros(k)
         for _ in range(_MAX_STEPS):
             nearest[:] = 1e300
             for c in range(k):
-                _squared_gaps(columns, centres[c], gaps)
+                _squared_distances(columns, centres[c], distances)
                 for i in range(n):
-                    labels[i] = c if gaps[i] < nearest[i] else labels[i]
-                    nearest[i] = gaps[i] if gaps[i] < nearest[i] else nearest[i]
+                    labels[i] = c if distances[i] < nearest[i] else labels[i]
+                    nearest[i] = distances[i] if distances[i] < nearest[i] else nearest[i]
             moved = False
             for i in range(n):
                 new, old = labels[i], previous[i]

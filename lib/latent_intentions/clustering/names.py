@@ -66,14 +66,13 @@ class Clusters:
 
 
 def name_clusters(play: Trajectories, labels: np.ndarray) -> Clusters:
-    """Renumber and name the clusters that any method found."""
+    """Renumber and name the clusters that any method found. `labels` follows `play`'s order."""
     clusters = person_features(play).groupby(labels)
     profiles = clusters.mean().sort_values("mean", kind="stable")
     profiles.insert(0, "people", clusters.size())
-    return Clusters(
-        pd.Series(profiles.index.get_indexer(labels), play.people.index, name="label"),
-        profiles.set_axis(pd.Index(_names(profiles), name="type")),
-    )
+    numbers = pd.Series(profiles.index.get_indexer(labels), play.people.index, name="label")
+    names = pd.Index(_names(profiles), name="type")
+    return Clusters(numbers.sort_index(), profiles.set_axis(names))
 
 
 def _names(profiles: pd.DataFrame) -> list[str]:
@@ -88,28 +87,23 @@ def _names(profiles: pd.DataFrame) -> list[str]:
     )
     families = profiles.apply(_first_rule_met, axis=1)
     names = families.copy()
-    for name, kin in profiles.groupby(families):
-        if len(kin) > 1:
-            names.loc[kin.index] = f"{name} (" + _qualifiers(kin) + ")"
+    for name, namesakes in profiles.groupby(families):
+        if len(namesakes) > 1:
+            names.loc[namesakes.index] = f"{name} (" + _qualifiers(namesakes) + ")"
     return names.tolist()
-
-
-def family(name: str) -> str:
-    """A type's name without its qualifier.
-
-    >>> family("free rider (lower)")
-    'free rider'
-    """
-    return name.split(" (")[0]
 
 
 def _first_rule_met(features: pd.Series) -> str:
     return next(name for name, (_, rule) in RULES.items() if rule(features))
 
 
-def _qualifiers(kin: pd.DataFrame) -> pd.Series:
-    measured = kin[list(QUALIFIERS)]
+def _qualifiers(namesakes: pd.DataFrame) -> pd.Series:
+    measured = namesakes[list(QUALIFIERS)]
     feature = (measured.max() - measured.min()).idxmax()
     least, most = QUALIFIERS[feature]
-    between = ["middle"] if len(kin) == 3 else [f"middle {i}" for i in range(1, len(kin) - 1)]
-    return pd.Series([least, *between, most], index=kin[feature].sort_values(kind="stable").index)
+    between = (
+        ["middle"] if len(namesakes) == 3 else [f"middle {i}" for i in range(1, len(namesakes) - 1)]
+    )
+    return pd.Series(
+        [least, *between, most], index=namesakes[feature].sort_values(kind="stable").index
+    )

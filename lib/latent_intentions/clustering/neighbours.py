@@ -1,5 +1,6 @@
 """Type probabilities from the types of the most similar people."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,9 +36,9 @@ class Voters:
         selves = self.play.people.index.get_indexer(participants)
         distances[np.flatnonzero(selves >= 0), selves[selves >= 0]] = np.inf
         # In a small sample, 15 neighbours would reach beyond the person's own type.
-        last = int(np.clip(np.bincount(self.labels).min() - 1, 1, _NEIGHBOURS)) - 1
-        reach = np.partition(distances, last, axis=1)[:, last, None]
-        near = (distances <= reach + _TIE).astype(np.float32)
+        count = int(np.clip(np.bincount(self.labels).min() - 1, 1, _NEIGHBOURS))
+        radius = np.partition(distances, count - 1, axis=1)[:, [count - 1]]
+        near = (distances <= radius + _TIE).astype(np.float32)
         votes = near @ np.eye(self.k, dtype=np.float32)[self.labels] + self.shares
         return votes / votes.sum(axis=1, keepdims=True)
 
@@ -47,25 +48,27 @@ class Voters:
         A history is compared with the same part of each voter's game, on all that was known by
         then: the person's share and the others' mean in every round so far.
         """
-        kept = np.argsort(self.labels, kind="stable")[:: -(-len(self.labels) // _HISTORY_VOTERS)]
+        step = math.ceil(len(self.labels) / _HISTORY_VOTERS)
+        kept = np.argsort(self.labels, kind="stable")[::step]
         voters = Voters(self.play.take(kept), self.labels[kept], self.k)
         probabilities = np.tile(self.shares, (len(play), 1))
         parts = rounds / play.n_rounds
-        known = np.cumsum(~np.isnan(play.own), axis=1)[np.arange(len(play)), rounds - 1] > 0
-        alone = np.cumsum(~np.isnan(play.others), axis=1)[np.arange(len(play)), rounds - 1] == 0
+        so_far = np.arange(play.own.shape[1]) < rounds[:, None]
+        known = (so_far & ~np.isnan(play.own)).any(axis=1)
+        alone = ~(so_far & ~np.isnan(play.others)).any(axis=1)
         cases = pd.DataFrame({"part": parts, "alone": alone})[known]
         for (part, own_only), case in cases.groupby(["part", "alone"]):
             weight = 0.0 if own_only else metric.others_weight
-            theirs = _openings(voters.play, np.rint(part * voters.play.n_rounds), weight)
+            theirs = _series_so_far(voters.play, np.rint(part * voters.play.n_rounds), weight)
             for rows in np.array_split(case.index.to_numpy(), 1 + len(case) // CHUNK):
                 people = play.take(rows)
-                ours = _openings(people, rounds[rows], weight)
+                ours = _series_so_far(people, rounds[rows], weight)
                 distances = dtw_matrix(ours, theirs, window=metric.window, normalize=True)
                 probabilities[rows] = voters.vote(distances, people.people.index)
         return probabilities
 
 
-def _openings(play: Trajectories, rounds: np.ndarray, weight: float) -> list[np.ndarray]:
+def _series_so_far(play: Trajectories, rounds: np.ndarray, weight: float) -> list[np.ndarray]:
     """Each person's first `rounds`, or as many as reach their first complete one."""
     others = weight * play.others if weight else np.zeros_like(play.others)
     steps = np.stack([play.own, others], axis=2)

@@ -34,11 +34,12 @@ class Partition:
         return self.clusters[nearest_centre(coordinates, self.centres)]
 
 
-class Conduct:
+class PlayFeatures:
     """What people did, for telling whether two clusters of them play differently."""
 
     def __init__(self, play: Trajectories) -> None:
         self.course = course_of_play(play).to_numpy()
+        # A single step up is a step down in what is kept.
         self.switch_times = [
             tipping_rounds(replace(play, own=own))["time"].reindex(play.people.index).to_numpy()
             for own in (play.own, 1 - play.own)
@@ -66,7 +67,7 @@ class Conduct:
             return 0.0
         return float(self.differences(labels, k)[np.triu_indices(k, 1)].min())
 
-    def spread(self, labels: np.ndarray, k: int) -> float:
+    def squared_error(self, labels: np.ndarray, k: int) -> float:
         """The squared error around the clusters' means, or infinity if two of them are alike."""
         if self.contrast(labels, k) < LEAST_CONTRAST:
             return np.inf
@@ -85,16 +86,18 @@ def partitions(
     It is plain k-means, unless joining the look-alike clusters of a finer partition leaves exactly
     k clusters that differ from each other, and whose members play more alike than the plain ones.
     """
-    ks, coordinates, conduct = list(ks), spectrum.coordinates, Conduct(play)
+    ks, coordinates, features = list(ks), spectrum.coordinates, PlayFeatures(play)
     plain = {
         k: Partition(spectrum.centres(k, seed), np.arange(k))
         for k in sorted({*ks, *range(min(ks), min(_FINEST, len(play)) + 1)})
     }
     best = {k: plain[k] for k in ks}
-    least = {k: conduct.spread(best[k].labels(coordinates), k) for k in ks}
+    least = {k: features.squared_error(best[k].labels(coordinates), k) for k in ks}
     for size, finer in plain.items():
         labels = finer.labels(coordinates)
-        k, joined = connected_components(conduct.differences(labels, size) < _ALIKE_WITHIN)
-        if k in best and k < size and (spread := conduct.spread(joined[labels], k)) < least[k]:
-            best[k], least[k] = Partition(finer.centres, joined), spread
+        k, joined = connected_components(features.differences(labels, size) < _ALIKE_WITHIN)
+        if k in best and k < size:
+            error = features.squared_error(joined[labels], k)
+            if error < least[k]:
+                best[k], least[k] = Partition(finer.centres, joined), error
     return best

@@ -14,7 +14,7 @@ _ENDOWMENT = 20
 
 
 @dataclass(frozen=True)
-class Moment:
+class RoundState:
     """What people know in one round. `trait` is a lasting draw of their own from 0 to 1."""
 
     round: int
@@ -26,24 +26,31 @@ class Moment:
     switch_time: np.ndarray
 
 
-RULES: dict[str, Callable[[Moment], np.ndarray | float]] = {
+def _moody(now: RoundState) -> np.ndarray:
+    """Long spells of all or nothing."""
+    mood = np.round(now.own)
+    chance_of_change = 0.5 if now.round == 1 else 0.2
+    return np.where(now.luck < chance_of_change, 1 - mood, mood)
+
+
+RULES_OF_PLAY: dict[str, Callable[[RoundState], np.ndarray | float]] = {
     "free rider": lambda now: 0.0,
     "consistent cooperator": lambda now: 1.0,
-    "threshold switcher": lambda now: 1.0 * (now.time < now.switch_time),
-    "frequent switcher": lambda now: 1.0 * ((now.round + (now.trait < 0.5)) % 2),
+    "threshold switcher": lambda now: np.where(now.time < now.switch_time, 1, 0),
+    "frequent switcher": lambda now: np.where(now.trait < 0.5, now.round + 1, now.round) % 2,
     "moderate contributor": lambda now: 0.5,
-    "rising contributor": lambda now: 1.0 * (now.time >= now.switch_time),
+    "rising contributor": lambda now: np.where(now.time < now.switch_time, 0, 1),
     "conditional cooperator": lambda now: now.others if now.round > 1 else now.trait,
     "fading cooperator": lambda now: 0.8 - 0.6 * now.time,
     "random": lambda now: now.luck,
-    "all or nothing": lambda now: 1.0 * (now.luck < 0.5),
+    "all or nothing": lambda now: np.where(now.luck < 0.5, 1, 0),
     "sluggish": lambda now: 0.7 * now.own + 0.2 * now.others if now.round > 1 else now.trait,
-    "moody": lambda now: np.abs(np.round(now.own) - (now.luck < (0.2 if now.round > 1 else 0.5))),
+    "moody": _moody,
     "low contributor": lambda now: 0.25,
     "high contributor": lambda now: 0.75,
     "continuum": lambda now: now.trait,
 }
-SEPARATE_TYPES = tuple(RULES)[:6]
+SEPARATE_TYPES = tuple(RULES_OF_PLAY)[:6]
 
 
 def planted_panel(
@@ -55,7 +62,7 @@ def planted_panel(
     switching: tuple[float, float] = (0.35, 0.7),
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Groups of four whose members follow the named `RULES`, in equal numbers.
+    """Groups of four whose members follow the named `RULES_OF_PLAY`, in equal numbers.
 
     Rules are dealt at random, so they are independent of group and of game length. People who
     switch once do so at a time of their own within `switching`, as a share of the game. The
@@ -73,8 +80,8 @@ def planted_panel(
     shares, own, others = np.empty((n, max(lengths))), np.zeros(n), np.zeros(n)
     for t in range(max(lengths)):
         time = t / np.maximum(n_rounds - 1, 1)
-        now = Moment(t + 1, time, own, others, trait, rng.random(n), switch_time)
-        aim = np.choose(rule, [RULES[name](now) for name in rules])
+        now = RoundState(t + 1, time, own, others, trait, rng.random(n), switch_time)
+        aim = np.choose(rule, [RULES_OF_PLAY[name](now) for name in rules])
         own = np.rint(_ENDOWMENT * np.clip(rng.normal(aim, noise), 0, 1)) / _ENDOWMENT
         others = (np.bincount(group, own)[group] - own) / (_GROUP_SIZE - 1)
         shares[:, t] = own

@@ -20,15 +20,15 @@ _LANCZOS_RESTARTS = 100
 class Spectrum:
     """The leading eigenpairs of a random walk that steps between similar people."""
 
-    values: np.ndarray
-    vectors: np.ndarray
+    eigenvalues: np.ndarray
+    eigenvectors: np.ndarray
     bandwidth: float
     background: float
 
     @property
     def coordinates(self) -> np.ndarray:
         """The diffusion map: each direction is scaled by its eigenvalue, so noise counts little."""
-        return self.vectors[:, 1:] * self.values[1:]
+        return self.eigenvectors[:, 1:] * self.eigenvalues[1:]
 
     def centres(self, k: int, seed: int = 0) -> np.ndarray:
         return kmeans(self.coordinates, k, seed=seed)
@@ -43,7 +43,7 @@ class Spectrum:
         """
         weights = affinity(distances, self.bandwidth)
         weights += self.background
-        return weights @ self.vectors[:, 1:] / weights.sum(axis=1, keepdims=True)
+        return weights @ self.eigenvectors[:, 1:] / weights.sum(axis=1, keepdims=True)
 
 
 def affinity(distances: np.ndarray, bandwidth: float) -> np.ndarray:

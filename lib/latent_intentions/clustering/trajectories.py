@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from latent_intentions.clustering.dtw import Window, dtw_matrix
-from latent_intentions.panel.schema import ensure_panel
+from latent_intentions.panel.history import history_of
 
 MAX_ROUNDS = 500
 # The most people whose whole distance matrix is computed by default: 72 MB.
@@ -85,21 +85,21 @@ AUTHORS_METRIC = Metric(window=None, normalize=False, others_weight=1.0)
 
 
 def trajectories(panel: pd.DataFrame) -> Trajectories:
-    """Reshape a panel, in order of participant whatever the order of its rows."""
-    panel = ensure_panel(panel).reset_index(drop=True)
-    last_round = int(panel["round"].max())
+    """Reshape a panel, with people in the order that `history_of` gives them."""
+    history = history_of(panel)
+    rounds = history.panel["round"].to_numpy()
+    last_round = int(rounds.max())
     if last_round > MAX_ROUNDS:
         raise ValueError(
             f"The panel has a round {last_round:,}, and clustering takes games of up to "
             f"{MAX_ROUNDS} rounds. Number each game's rounds from 1."
         )
-    person, names = pd.factorize(panel["participant"], sort=True)
-    own, others = np.full((2, len(names), last_round), np.nan)
-    cell = person, panel["round"].to_numpy() - 1
-    own[cell], others[cell] = panel["share"], panel["others_share"]
-    first_rows = panel["round"].groupby(person).idxmin()
-    facts = ["participant", "study", "unit", "group", "n_rounds", "group_size"]
-    return Trajectories(own, others, panel.loc[first_rows, facts].set_index("participant"))
+    own, others = np.full((2, len(history.participants), last_round), np.nan)
+    own[history.person, rounds - 1] = history.column("share")
+    others[history.person, rounds - 1] = history.column("others_share")
+    facts = history.panel[["study", "unit", "group", "n_rounds", "group_size"]]
+    people = facts.iloc[history.bounds[:-1]].set_axis(history.participants)
+    return Trajectories(own, others, people)
 
 
 def comparable(play: Trajectories) -> Trajectories:

@@ -6,7 +6,7 @@ from numbers import Integral
 import numpy as np
 import pandas as pd
 
-from latent_intentions.clustering.choice import Choice, choose_k
+from latent_intentions.clustering.choice import LARGEST_K, ChoiceOfK, choose_k, sweep
 from latent_intentions.clustering.names import Clusters, name_clusters
 from latent_intentions.clustering.neighbours import CHUNK, Voters
 from latent_intentions.clustering.partition import Partition, partitions
@@ -68,7 +68,7 @@ class Typology(Clusters):
     """
 
     confidence: pd.Series
-    choice: Choice | None
+    choice: ChoiceOfK | None
     seed: int
     classifier: Classifier
 
@@ -76,7 +76,7 @@ class Typology(Clusters):
         """The `label`, `type` and `confidence` of each participant in another panel."""
         assigned = self.classifier.assign(trajectories(panel))
         assigned.insert(1, "type", np.array(self.names)[assigned["label"]])
-        return assigned
+        return assigned.sort_index()
 
     def probabilities_so_far(self, panel: pd.DataFrame) -> pd.DataFrame:
         """The panel's rows x types: what each person's *earlier* rounds say about their type.
@@ -126,13 +126,18 @@ def cluster_players(
         clusters.labels.groupby(assigned["label"]).first().to_numpy()
     )
     return Typology(
-        clusters.labels, clusters.profiles, assigned["confidence"], choice, seed, classifier
+        clusters.labels,
+        clusters.profiles,
+        assigned["confidence"].sort_index(),
+        choice,
+        seed,
+        classifier,
     )
 
 
 def _fit(
     play: Trajectories, k: int | None, metric: Metric, seed: int
-) -> tuple[Classifier, Choice | None]:
+) -> tuple[Classifier, ChoiceOfK | None]:
     distances = metric.distances(play)
     distinct, choice = count_distinct(distances), None
     if k is not None and k > distinct:
@@ -143,9 +148,10 @@ def _fit(
     spectrum = decompose(distances, k or 0) if distinct > 1 else None
     del distances
     if k is None:
-        choice = Choice(1, "everyone has the same series", pd.DataFrame(), {})
+        choice = ChoiceOfK(1, "everyone has the same series", pd.DataFrame())
         if spectrum is not None:
-            choice = choose_k(play, spectrum, metric, distinct, seed)
+            swept = sweep(play, spectrum, min(distinct, LARGEST_K), seed)
+            choice = choose_k(play, spectrum, swept, metric, seed)
         k = choice.k
     if k == 1 or spectrum is None:
         voters = Voters(play, np.zeros(len(play), int), 1)

@@ -22,19 +22,6 @@ def fall(panel: pd.DataFrame, *, before_end: int = 0) -> Estimate:
     return clustered_mean(first["share"] - last["share"].reindex(first.index), first["unit"])
 
 
-def decline_table(panel: pd.DataFrame, by: str = "study") -> pd.DataFrame:
-    """The mean share in the first and the last round, and the `fall`, for each value of `by`."""
-    rows = {
-        name: {
-            "first": part.loc[part["round"] == 1, "share"].mean(),
-            "last": part.loc[part["round"] == part["n_rounds"], "share"].mean(),
-            "fall": fall(part),
-        }
-        for name, part in panel.groupby(by)
-    }
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis(by)
-
-
 def mean_path(panel: pd.DataFrame) -> pd.DataFrame:
     """The mean share in each round (`value`), with its interval (`low`, `high`)."""
     rows = {
