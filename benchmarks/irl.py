@@ -9,10 +9,9 @@ from benchmarks.timing import best_time
 
 from latent_intentions.core.gridworld import DOWN, LEFT, RIGHT, UP, Gridworld
 from latent_intentions.core.mdp import backward_induction, occupancy
-from latent_intentions.irl.cooking import RECIPES, cooking_game
 from latent_intentions.irl.entropy import match_counts
 from latent_intentions.irl.exact import solve_game
-from latent_intentions.irl.task import radial_features
+from latent_intentions.publish.definitions import load_definitions
 
 HORIZON, TOLERANCE, N_FEATURES = 10, 1e-3, 8
 ADAM_RATES, ASCENT_RATES = (0.03, 0.1, 0.3), (0.1, 0.3, 1.0)
@@ -22,7 +21,7 @@ def entropy_row(size: int, adam_rates: tuple[float, ...]) -> tuple[dict[str, str
     """The table's row, and the best of `adam_rates`."""
     rng, grid = np.random.default_rng(0), Gridworld(size, (UP, RIGHT, DOWN, LEFT), slip=0.3)
     transitions = grid.transitions
-    features = radial_features(grid.cells, rng.uniform(0, size - 1, (N_FEATURES, 2)), size / 6)
+    features = grid.radial_features(rng.uniform(0, size - 1, (N_FEATURES, 2)), size / 6)
     truth = rng.uniform(-1, 1, N_FEATURES)
     rewards = features @ truth
     arrivals = np.zeros((HORIZON, size**2))
@@ -61,14 +60,14 @@ def entropy_row(size: int, adam_rates: tuple[float, ...]) -> tuple[dict[str, str
 
 
 def cooking_rows() -> list[dict[str, str]]:
-    rows = []
+    cirl, rows = load_definitions("cirl"), []
     for rounds in (2, 3):
-        game = cooking_game(RECIPES[:3], rounds)
+        game = cirl.cooking_game(cirl.RECIPES[:3], rounds)
         ours, plain = (best_time(partial(solve_game, game, update=u)) for u in ("malik", "plain"))
         assert abs(ours.result.value - plain.result.value) < 1e-9
         work = f"Malik's update, 3 recipes, {rounds} rounds"
         rows.append(race_row(work, ours.seconds, {"plain update": plain.seconds}, "50×"))
-    six = cooking_game([*RECIPES, (1, 2, 0), (1, 1, 2)], rounds=3)
+    six = cirl.cooking_game([*cirl.RECIPES, (1, 2, 0), (1, 1, 2)], rounds=3)
     seconds = duration(best_time(lambda: solve_game(six)).seconds)
     cells = "Malik's update, 6 recipes, 3 rounds", seconds, "–", "–", "1 s"
     return [*rows, dict(zip(rows[0], cells, strict=True))]

@@ -21,38 +21,40 @@ seed = 0  # seeds every random draw
 output = None  # the folder for results and cached fits; None is _build
 
 # %% tags=["remove-input"]
+from dataclasses import dataclass
 from itertools import product
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from scipy.optimize import linear_sum_assignment
 
-from latent_intentions.irl.bayesian import bayesian_irl
-from latent_intentions.irl.comparison import (
-    HIQL,
-    INVERSE_VALUES,
-    SAMPLED,
-    compare_methods,
-    compare_on_changing_goal,
-)
+from latent_intentions.core.arrays import Floats, Indices
+from latent_intentions.core.episodes import Episodes
+from latent_intentions.core.gridworld import DOWN, LEFT, RIGHT, UP, Gridworld, sample_episodes
+from latent_intentions.core.mdp import policy_values, tremble
+from latent_intentions.core.messages import filter_chain
+from latent_intentions.core.parallel import map_tasks
+from latent_intentions.drawing import theme
+from latent_intentions.intentions.inverse import inverse_action_values
+from latent_intentions.intentions.tabular import fit_hiql
+from latent_intentions.irl.bayesian import RewardPosterior, bayesian_irl
 from latent_intentions.irl.entropy import max_causal_entropy
 from latent_intentions.irl.margin import (
+    UNSEEN,
     max_margin,
     max_margin_features,
     optimality_constraints,
     penalty_threshold,
 )
+from latent_intentions.irl.problem import MDP
 from latent_intentions.irl.sampled import max_margin_sampled
-from latent_intentions.irl.task import Task, action_counts, radial_features
-from latent_intentions.irl.worlds import corner_world, random_world
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import Claim
-from latent_intentions.report.figures.irl import (
-    plot_cones,
-    plot_penalty_path,
-    plot_posterior,
-    plot_regrets,
-    plot_rewards,
-)
+from latent_intentions.report.figures.grids import REWARD_COLOURMAP, plot_grid
 from latent_intentions.report.text import counted, listed, number, with_interval
 from latent_intentions.stats.clustered import clustered_mean
 from latent_intentions.stats.estimate import Estimate
@@ -84,8 +86,37 @@ rng = np.random.default_rng(seed)
 # the other two, $r_L$ and $r_R$.
 
 # %%
-rooms = Task(np.eye(3)[[[0, 1], [0, 2], [1, 2]]], discount=0.9)
+reached = [[0, 1], [0, 2], [1, 2]]  # from each room, by going left or right
+rooms = MDP(transitions=np.eye(3)[reached], discount=0.9)
 constraints = optimality_constraints(rooms, policy=[1, 1, 1])  # always go right
+
+
+# %% tags=["remove-input"]
+def plot_cones(mdp: MDP, marks: dict[str, tuple[float, float]]) -> Figure:
+    """Where each policy of the three rooms is optimal, with the middle reward held at 0."""
+    figure, axes = plt.subplots(figsize=(theme.WIDTH, 3.9))
+    palette = theme.GREY, theme.RED, theme.GREEN, theme.YELLOW, theme.PURPLE, theme.SKY
+    left, right = np.meshgrid(np.linspace(-1.2, 1.2, 700), np.linspace(-1.2, 1.2, 700))
+    rewards = np.array([left.ravel(), np.zeros(left.size), right.ravel()])
+    region, keys = np.full(left.size, np.nan), []
+    for policy in product(range(2), repeat=3):
+        inside = (optimality_constraints(mdp, policy) @ rewards >= 0).all(axis=(0, 1))
+        if inside.mean() > 1e-3:
+            region[inside] = len(keys)
+            arrows = "  ".join("←→"[action] for action in policy)
+            keys.append(Patch(color=palette[len(keys)], alpha=0.45, label=arrows))
+    colours = ListedColormap(palette[: len(keys)])
+    image, extent = region.reshape(left.shape), (-1.2, 1.2, -1.2, 1.2)
+    axes.imshow(image, colours, origin="lower", extent=extent, alpha=0.45, interpolation="nearest")
+    for name, point in marks.items():
+        axes.plot(*point, "o", color=theme.INK)
+        axes.annotate(name, point, (7, -3), textcoords="offset points")
+    axes.set(xlabel="Reward of the left room", ylabel="Reward of the right room")
+    axes.legend(
+        handles=keys, title="Optimal move in the left,\nmiddle and right rooms", loc=(1.04, 0.3)
+    )
+    return figure
+
 
 # %% tags=["remove-input"]
 slopes = (-constraints[:, 0, 0] / constraints[:, 0, 2]).round(2)
@@ -93,10 +124,9 @@ inequalities = (f"$r_R \\ge {slope:.2f}\\, r_L$" if slope else "$r_R \\ge 0$" fo
 chapter.say(f"""
     Always going right is optimal when {listed(inequalities)}: one inequality for each room.
 """)
-moves = {"  ".join("←→"[a] for a in policy): policy for policy in product(range(2), repeat=3)}
 marks = {"Likes the right": (0, 1), "Dreads the left": (-1, 0.1), "Indifferent": (0, 0)}
 chapter.figure(
-    plot_cones(rooms, moves, marks),
+    plot_cones(rooms, marks),
     "cones",
     caption="Six of the eight policies are each optimal on a whole wedge of rewards. Under all "
     "three marked rewards it is optimal to go right in every room.",
@@ -109,7 +139,20 @@ chapter.figure(
 # assumption. So we judge a recovered reward by its *regret*: plan for it, and count the true reward
 # that is lost. We scale regret so that 0 is optimal and 1 is as bad as acting at random. A reward
 # that misleads can score above 1.
-#
+
+
+# %%
+def regret(mdp: MDP, truth: Floats, guess: Floats) -> float:
+    """The true reward lost by planning for `guess`, with every state as likely as the start."""
+    optimal = mdp.solve(truth).v.mean()
+    planned, at_random = (
+        policy_values(mdp.transitions, truth[:, None], mdp.policy(rewards), mdp.discount).mean()
+        for rewards in (guess, np.zeros(mdp.n_states))  # a flat reward acts at random
+    )
+    return float(max(optimal - planned, 0) / (optimal - at_random))
+
+
+# %% [markdown]
 # ## The widest margin
 #
 # This section and the next give the three methods of {cite:t}`ng2000`. The first assumes that the
@@ -127,6 +170,49 @@ chapter.figure(
 # reward can buy. Our test is a 5 × 5 grid on which 30% of moves go in a random direction. The top
 # right corner pays 1 a step, and is never left.
 
+
+# %% tags=["remove-input"]
+@dataclass(frozen=True)
+class World:
+    """A decision process on a grid, and its true rewards by state."""
+
+    grid: Gridworld
+    mdp: MDP
+    rewards: Floats
+
+    @property
+    def actions(self) -> Indices:
+        """An optimal action for each state. Ties go up, right, down, left, in that order."""
+        return self.mdp.solve(self.rewards).policy.argmax(axis=1)
+
+    def demonstrate(
+        self, episodes: int, rng: np.random.Generator, *, noise: float = 0.0, length: int = 10
+    ) -> Episodes:
+        """Episodes from random starts, of an expert who acts at random with probability `noise`."""
+        n_states, n_actions = self.mdp.n_states, self.mdp.n_actions
+        policy = tremble(self.mdp.policy(self.rewards), noise)
+        starts = rng.integers(n_states, size=episodes)
+        states, actions = sample_episodes(self.mdp.transitions, policy, starts, length, rng)
+        return Episodes.from_pairs(zip(states, actions, strict=True), n_states, n_actions)
+
+    def regret(self, guess: Floats) -> float:
+        return regret(self.mdp, self.rewards, guess)
+
+
+# %% tags=["remove-input"]
+def slippery_grid(size: int = 5) -> Gridworld:
+    return Gridworld(size, moves=(UP, RIGHT, DOWN, LEFT), slip=0.3)
+
+
+def corner_world(size: int = 5, discount: float = 0.9, patch: int = 1) -> World:
+    """A reward of 1 a step in the top right `patch` x `patch` cells. The corner is never left."""
+    grid = slippery_grid(size)
+    transitions = grid.transitions
+    transitions[-1] = np.eye(size**2)[-1]
+    rewards = (grid.cells >= size - patch).all(axis=1).astype(float)
+    return World(grid, MDP(transitions, discount), rewards)
+
+
 # %% tags=["remove-input"]
 sparse_claim = Claim(
     key="max_margin",
@@ -139,9 +225,46 @@ sparse_claim = Claim(
 
 # %%
 corner = corner_world()
-threshold = penalty_threshold(corner.task, corner.actions)
+threshold = penalty_threshold(corner.mdp, corner.actions)
 penalties = [0, 1.05, 0.99 * threshold]
-fits = [max_margin(corner.task, corner.actions, penalty) for penalty in penalties]
+fits = [max_margin(corner.mdp, corner.actions, penalty) for penalty in penalties]
+
+
+# %% tags=["remove-input"]
+def plot_rewards(world: World, rewards: dict[str, Floats], arrows: bool = True) -> Figure:
+    """Each reward, scaled so that its largest size is 1, under the policy that it leads to."""
+    size = theme.WIDTH, min(0.88 * theme.WIDTH / len(rewards), 2.6) + 0.35
+    figure, panels = plt.subplots(1, len(rewards), figsize=size)
+    for axes, (title, values) in zip(panels, rewards.items(), strict=True):
+        policy = world.mdp.policy(values) if arrows else None
+        scaled = values / np.abs(values).max() if values.any() else values
+        plot_grid(axes, world.grid, scaled, policy, title, cmap=REWARD_COLOURMAP, vmin=-1, vmax=1)
+    figure.colorbar(panels[0].images[0], ax=panels, shrink=0.75, ticks=[-1, 0, 1], label="Reward")
+    return figure
+
+
+# %% tags=["remove-input"]
+def penalty_path(world: World, penalties: Floats) -> pd.DataFrame:
+    """The size of the fitted reward at each penalty, and its likeness to the truth."""
+    rows = []
+    for penalty in penalties:
+        rewards = max_margin(world.mdp, world.actions, penalty).rewards
+        flat = np.ptp(rewards) <= 1e-6
+        likeness = np.nan if flat else np.corrcoef(rewards, world.rewards)[0, 1]
+        rows.append((np.count_nonzero(np.abs(rewards) > 1e-6), likeness))
+    columns = ["Cells with a non-zero reward", "Correlation with the truth"]
+    return pd.DataFrame(rows, penalties, columns)
+
+
+def plot_penalty_path(path: pd.DataFrame, threshold: float) -> Figure:
+    figure, panels = plt.subplots(1, 2, figsize=(theme.WIDTH, 2.6))
+    for axes, label in zip(panels, path, strict=True):
+        axes.plot(path[label], color=theme.BLUE)
+        axes.axvline(threshold, color=theme.GREY, linestyle=":")
+        axes.set(xlabel="Penalty λ (dotted: the threshold)", ylabel=label)
+    panels[1].set_ylim(0, 1.05)
+    return figure
+
 
 # %% tags=["remove-input"]
 panels = {f"λ = {p:.3g}": fit.rewards for p, fit in zip(penalties, fits, strict=True)}
@@ -153,9 +276,9 @@ chapter.figure(
     "its largest size is 1.",
     alt="Four grids: the true reward in one corner, and three estimates that grow sparser.",
 )
-path = {p: max_margin(corner.task, corner.actions, p) for p in np.linspace(0, 1.1 * threshold, 80)}
+path = chapter.cached(penalty_path, corner, np.linspace(0, 1.1 * threshold, 80))
 chapter.figure(
-    plot_penalty_path(path, corner.rewards, threshold),
+    plot_penalty_path(path, threshold),
     "path",
     caption="The penalty strips away rewards until, at the threshold, none is left.",
     alt="Two step-like curves against the penalty: non-zero cells fall and correlation rises.",
@@ -196,13 +319,14 @@ sampled_claim = Claim(
 # %%
 large = corner_world(15, patch=3)
 cells = large.grid.cells
-bumps = radial_features(cells, cells[(cells % 2 == 0).all(axis=1)], width=2)
+bumps = large.grid.radial_features(cells[(cells % 2 == 0).all(axis=1)], width=2)
 some_states = rng.choice(len(cells), 100, replace=False)
-from_policy = max_margin_features(large.task, large.actions, bumps, states=some_states)
+from_policy = max_margin_features(large.mdp, large.actions, bumps, states=some_states)
 
 samples = [large.demonstrate(1000, rng, length=30) for _ in range(worlds)]
 from_samples = [
-    max_margin_sampled(large.task, shown, bumps, seed=seed + i) for i, shown in enumerate(samples)
+    chapter.cached(max_margin_sampled, large.mdp, sample, bumps, seed=seed + i)
+    for i, sample in enumerate(samples)
 ]
 
 # %% tags=["remove-input"]
@@ -221,8 +345,7 @@ chapter.figure(
     alt="Three grids: a square patch of reward, and two smooth estimates of it.",
 )
 regrets = np.array([[large.regret(run[i].rewards) for run in from_samples] for i in (0, -1)])
-means = (clustered_mean(row, range(worlds)) for row in regrets)
-first, last = (Estimate(mean.value, max(mean.low, 0), mean.high) for mean in means)
+first, last = (clustered_mean(row, range(worlds)).clipped(0, np.inf) for row in regrets)
 chapter.claim(sampled_claim, last)
 chapter.say(f"""
     From the policy in 100 states, regret is {large.regret(from_policy.rewards):.2f}. From episodes
@@ -258,11 +381,37 @@ chapter.say(f"""
 #
 # The next world has a goal and three pits, and its demonstrator acts at random one time in five.
 
+
+# %% tags=["remove-input"]
+def random_world(rng: np.random.Generator) -> World:
+    """A goal worth 1 and three pits worth -1, in cells drawn at random."""
+    grid = slippery_grid()
+    rewards = np.zeros(grid.size**2)
+    rewards[rng.choice(len(rewards), 4, replace=False)] = 1, -1, -1, -1
+    return World(grid, MDP(grid.transitions), rewards)
+
+
 # %%
 world = random_world(rng)
-shown = world.demonstrate(20, rng, noise=0.2)
-entropy = max_causal_entropy(world.task, shown)
-posterior = bayesian_irl(world.task, shown, sweeps=sweeps, seed=seed)
+demonstrations = world.demonstrate(20, rng, noise=0.2)
+entropy = max_causal_entropy(world.mdp, demonstrations)
+posterior = chapter.cached(bayesian_irl, world.mdp, demonstrations, sweeps=sweeps, seed=seed)
+
+
+# %% tags=["remove-input"]
+def plot_posterior(posterior: RewardPosterior, truth: Floats, visits: Floats) -> Figure:
+    """Each state's posterior mean and 95% interval beside its true reward, most visited first."""
+    figure, axes = plt.subplots(figsize=(theme.WIDTH, 2.9))
+    order, places = np.argsort(-visits, kind="stable"), np.arange(len(truth))
+    low, high = posterior.interval[:, order]
+    axes.vlines(places, low, high, color=theme.SKY, linewidth=3, label="95% interval")
+    axes.plot(places, posterior.rewards[order], "o", color=theme.BLUE, label="Posterior mean")
+    axes.plot(places, truth[order], "_", color=theme.INK, ms=11, mew=1.5, label="Truth")
+    axes.set_xticks(places, [f"{count:.0f}" for count in visits[order]])
+    axes.set(xlabel="Cells, labelled by how often they were visited", ylabel="Reward")
+    figure.legend(loc="outside lower center", ncols=3)
+    return figure
+
 
 # %% tags=["remove-input"]
 estimates = {"Maximum causal entropy": entropy.rewards, "Posterior mean": posterior.rewards}
@@ -272,11 +421,11 @@ chapter.figure(
     plot_rewards(world, {"Truth": world.rewards} | estimates),
     "probabilistic",
     caption="From 20 noisy episodes of 10 steps, the two estimates lead to policies with regrets "
-    f"of {listed(f'{regret:.2f}' for regret in lost.values())}.",
+    f"of {listed(f'{loss:.2f}' for loss in lost.values())}.",
     alt="Three grids with arrows: the true goal and pits, and two estimates.",
 )
 chapter.figure(
-    plot_posterior(posterior, world.rewards, action_counts(shown).sum(axis=1)),
+    plot_posterior(posterior, world.rewards, demonstrations.action_counts().sum(axis=1)),
     "posterior",
     caption="The episodes leave single cells uncertain: the intervals are "
     f"{np.mean(high - low):.1f} wide on average, against the prior's 1.9.",
@@ -308,7 +457,67 @@ chapter.say(f"""
 # one world or noise level to another.
 
 # %%
-results = chapter.cached(compare_methods, worlds=worlds, seed=seed)
+SAMPLED, INVERSE_VALUES = "Max-margin, sampled", "Inverse action-value iteration"
+
+
+def fit_every_method(mdp: MDP, episodes: Episodes, seed: int) -> dict[str, Floats]:
+    counts = episodes.action_counts()
+    commonest = np.where(counts.any(axis=1), counts.argmax(axis=1), UNSEEN)
+    frequencies = (counts + 0.5) / (counts + 0.5).sum(axis=1, keepdims=True)
+    return {
+        "Max-margin, policy": max_margin(mdp, commonest).rewards,
+        SAMPLED: max_margin_sampled(mdp, episodes, seed=seed)[-1].rewards,
+        "Maximum causal entropy": max_causal_entropy(mdp, episodes, tolerance=1e-4).rewards,
+        "Bayesian inverse RL": bayesian_irl(mdp, episodes, sweeps=600, chains=1, seed=seed).rewards,
+        INVERSE_VALUES: inverse_action_values(mdp.transitions, frequencies, mdp.discount),
+    }
+
+
+# %% tags=["remove-input"]
+def compare_methods(
+    episodes: list[int], noises: list[float], *, worlds: int, seed: int = 0
+) -> pd.DataFrame:
+    """`regret` by `world`, number of `episodes`, `noise` and `method`, in random worlds."""
+
+    def compare(case: tuple[int, int, float]) -> pd.DataFrame:
+        index, count, noise = case
+        rng = np.random.default_rng((seed, index))
+        world = random_world(rng)
+        demonstrations = world.demonstrate(count, rng, noise=noise)
+        fits = fit_every_method(world.mdp, demonstrations, seed=int(rng.integers(2**31)))
+        rows = [(index, count, noise, method, world.regret(fits[method])) for method in fits]
+        return pd.DataFrame(rows, columns=["world", "episodes", "noise", "method", "regret"])
+
+    cases = product(range(worlds), episodes, noises)
+    return pd.concat(map_tasks(compare, cases, label="worlds"), ignore_index=True)
+
+
+# %%
+results = chapter.cached(
+    compare_methods, episodes=[2, 8, 32, 128], noises=[0.0, 0.3, 0.6], worlds=worlds, seed=seed
+)
+
+
+# %% tags=["remove-input"]
+def plot_regrets(results: pd.DataFrame) -> Figure:
+    """Mean regret against the number of episodes, with 95% intervals over worlds."""
+    noises, episodes = results["noise"].unique(), results["episodes"].unique()
+    figure, panels = plt.subplots(1, len(noises), sharey=True, figsize=(theme.WIDTH, 3.6))
+    for axes, noise in zip(panels, noises, strict=True):
+        methods = results[results["noise"] == noise].groupby("method", sort=False)
+        for place, (method, rows) in enumerate(methods):
+            means = [clustered_mean(g["regret"], g["world"]) for _, g in rows.groupby("episodes")]
+            value, low, high = np.array([(m.value, m.low, m.high) for m in means]).T
+            shifted, colour = episodes * 1.09 ** (place - 2), theme.PALETTE[place]
+            axes.plot(shifted, value, marker="osD^v"[place], ms=4, color=colour, label=method)
+            axes.vlines(shifted, low.clip(0), high, color=colour, linewidth=0.8, alpha=0.7)
+        axes.set(xscale="log", xlabel="Episodes shown", title=f"{noise:.0%} random actions")
+        axes.set_xticks(episodes, episodes)
+        axes.minorticks_off()
+    panels[0].set(ylabel="Regret (1 = acting at random)", ylim=(-0.03, 1.2))
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    return figure
+
 
 # %% tags=["remove-input"]
 most = results["episodes"].max()
@@ -356,6 +565,54 @@ chapter.say(f"""
 # Hierarchical inverse Q-learning, or HIQL {cite:p}`zhu2024`, adds a hidden *intention* that
 # switches between rewards. We tell it that there are two.
 
+
+# %% tags=["remove-input"]
+def changing_goal(goals: list[World], rng: np.random.Generator) -> Episodes:
+    """100 episodes of 40 steps, by someone who now and then turns to the other world's goal."""
+    mdp, switching = goals[0].mdp, np.array([[0.9, 0.1], [0.1, 0.9]])
+    # The pair of a goal and a cell is the state of a larger process.
+    n_pairs = 2 * mdp.n_states
+    joint = np.einsum("jk,sat->jsakt", switching, mdp.transitions).reshape(n_pairs, -1, n_pairs)
+    policy = tremble(np.concatenate([mdp.policy(goal.rewards) for goal in goals]), noise=0.1)
+    pairs, actions = sample_episodes(joint, policy, rng.integers(n_pairs, size=100), 40, rng)
+    cells = pairs % mdp.n_states
+    return Episodes.from_pairs(zip(cells, actions, strict=True), mdp.n_states, mdp.n_actions)
+
+
+# %% tags=["remove-input"]
+HIQL = "HIQL, two intentions"
+
+
+def compare_on_changing_goal(*, runs: int, seed: int = 0) -> pd.DataFrame:
+    """Each `method` by `run`, with goals at the bottom left and the top right.
+
+    `regret` is the mean over the two goals; HIQL's intentions are matched to them one to one.
+    `predicted` is the share of actions in fresh episodes that are named one step ahead.
+    """
+    grid = slippery_grid()
+    mdp = MDP(grid.transitions)
+    goals = [World(grid, mdp, rewards) for rewards in np.eye(mdp.n_states)[[0, -1]]]
+
+    def compare(run: int) -> pd.DataFrame:
+        rng = np.random.default_rng((seed, run))
+        training, test = changing_goal(goals, rng), changing_goal(goals, rng)
+        fit_seed, rows = int(rng.integers(2**31)), []
+        for method, rewards in fit_every_method(mdp, training, fit_seed).items():
+            lost = np.mean([goal.regret(rewards) for goal in goals])
+            rows.append((method, lost, mdp.policy(rewards)[test.states, test.actions].mean()))
+
+        model = fit_hiql(training, 2, n_starts=4, seed=fit_seed).parameters
+        intentions = model.rewards(mdp.transitions, mdp.discount)
+        regrets = np.array([[goal.regret(rewards) for goal in goals] for rewards in intentions])
+        matched = regrets[linear_sum_assignment(regrets)]
+        expected = filter_chain(model.chain(test)).predicted
+        named = np.einsum("nk,nka->na", expected, model.step_policies(test)).argmax(axis=1)
+        rows.append((HIQL, matched.mean(), (named == test.actions).mean()))
+        return pd.DataFrame(rows, columns=["method", "regret", "predicted"]).assign(run=run)
+
+    return pd.concat(map_tasks(compare, range(runs), label="runs"), ignore_index=True)
+
+
 # %%
 changing = chapter.cached(compare_on_changing_goal, runs=worlds, seed=seed)
 
@@ -401,9 +658,9 @@ chapter.say(f"""
 # to the optimal action values, and to regret?
 
 # %% tags=["solution"]
-task, potential = corner.task, rng.normal(0, 10, 25)
-shaped = (corner.rewards - potential)[:, None] + task.discount * task.transitions @ potential
-shift = task.plan(shaped).q - task.plan(corner.rewards).q
+mdp, potential = corner.mdp, rng.normal(0, 10, 25)
+shaped = (corner.rewards - potential)[:, None] + mdp.discount * mdp.transitions @ potential
+shift = mdp.solve(shaped).q - mdp.solve(corner.rewards).q
 chapter.say(f"""
     Along any path the added terms cancel in pairs, so every action value in $s$ falls by
     $\\Phi(s)$, here to within {number(np.abs(shift + potential[:, None]).max(), ".0e")}. The best
@@ -417,7 +674,7 @@ chapter.say(f"""
 # %% tags=["solution"]
 impatient = corner_world(discount=0.5)
 chapter.say(f"""
-    It is {penalty_threshold(impatient.task, impatient.actions):.5f}, against {threshold:.5f}. A
+    It is {penalty_threshold(impatient.mdp, impatient.actions):.5f}, against {threshold:.5f}. A
     distant goal now makes less difference between actions, so a unit of reward buys less margin.
 """)
 
@@ -426,7 +683,7 @@ chapter.say(f"""
 
 # %% tags=["solution"]
 aimless, able = (
-    max_causal_entropy(world.task, world.demonstrate(500, rng, noise=noise)) for noise in (1, 0)
+    max_causal_entropy(world.mdp, world.demonstrate(500, rng, noise=noise)) for noise in (1, 0)
 )
 chapter.say(f"""
     From 500 episodes, the rewards have a standard deviation of {aimless.rewards.std():.2f} across

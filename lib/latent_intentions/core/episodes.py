@@ -11,9 +11,15 @@ from latent_intentions.core.arrays import Floats, Indices
 
 @dataclass(frozen=True)
 class Episodes:
-    """Episodes laid end to end: episode i covers steps `bounds[i]` to `bounds[i + 1]`.
+    """The states and actions of several episodes, laid end to end. See `from_pairs`.
 
-    `feasible` (steps x actions) marks the actions on offer, where not all of them are.
+    Args:
+        states: The state at each step, numbered from 0.
+        actions: The action at each step, numbered from 0.
+        bounds: Episode i covers the steps from `bounds[i]` up to `bounds[i + 1]`.
+        n_states: How many states there are, seen or not.
+        n_actions: How many actions there are.
+        feasible: The actions on offer (steps x actions), where not all of them are.
 
     >>> steps = Episodes.from_pairs([([0, 1], [1, 0]), ([1], [1])], n_states=2, n_actions=2)
     >>> steps.bounds.tolist()
@@ -44,6 +50,22 @@ class Episodes:
     def __len__(self) -> int:
         return len(self.actions)
 
+    @property
+    def n_episodes(self) -> int:
+        return len(self.bounds) - 1
+
+    @property
+    def lengths(self) -> Indices:
+        return np.diff(self.bounds)
+
+    @property
+    def first_states(self) -> Indices:
+        return self.states[self.bounds[:-1]]
+
+    @property
+    def continuing_steps(self) -> Indices:
+        return np.delete(np.arange(len(self)), self.bounds[1:] - 1)
+
     @classmethod
     def from_pairs(
         cls, episodes: Iterable[tuple[ArrayLike, ArrayLike]], n_states: int, n_actions: int
@@ -58,19 +80,29 @@ class Episodes:
 
     def take(self, episodes: NDArray[np.bool_]) -> "Episodes":
         """Only the episodes that are marked true."""
-        lengths = np.diff(self.bounds)
-        kept = np.repeat(episodes, lengths)
+        kept = np.repeat(episodes, self.lengths)
         return replace(
             self,
             states=self.states[kept],
             actions=self.actions[kept],
-            bounds=np.cumsum([0, *lengths[episodes]]),
+            bounds=np.cumsum([0, *self.lengths[episodes]]),
             feasible=None if self.feasible is None else self.feasible[kept],
         )
 
+    def action_counts(self) -> Floats:
+        """How often each action was taken in each state, states x actions."""
+        counts = np.zeros((self.n_states, self.n_actions))
+        np.add.at(counts, (self.states, self.actions), 1)
+        return counts
+
+    def discounted_visits(self, discount: float) -> Floats:
+        """The discounted number of visits to each state in a mean episode."""
+        elapsed = np.arange(len(self)) - np.repeat(self.bounds[:-1], self.lengths)
+        return np.bincount(self.states, discount**elapsed, self.n_states) / self.n_episodes
+
     def estimate_transitions(self, smoothing: float = 0.5) -> Floats:
         """P(s' | s, a) from counts within episodes, with `smoothing` added to each."""
-        step = np.delete(np.arange(len(self)), self.bounds[1:] - 1)
+        step = self.continuing_steps
         counts = np.full((self.n_states, self.n_actions, self.n_states), float(smoothing))
         np.add.at(counts, (self.states[step], self.actions[step], self.states[step + 1]), 1)
         return counts / counts.sum(axis=2, keepdims=True)

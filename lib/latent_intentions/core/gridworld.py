@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
 
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.core.draws import draw_rows
@@ -44,6 +45,10 @@ class Gridworld:
 
     def state(self, x: int, y: int) -> int:
         return self.size * x + y
+
+    def radial_features(self, centres: ArrayLike, width: float) -> Floats:
+        """A Gaussian bump of height 1 around each (x, y) in `centres`, states x centres."""
+        return np.exp(-cdist(self.cells, centres, "sqeuclidean") / (2 * width**2))
 
 
 def sample_episodes(

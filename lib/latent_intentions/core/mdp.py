@@ -42,12 +42,12 @@ def solve(
     transitions, rewards = check_transitions(transitions), np.asarray(rewards, dtype=float)
     if rewards.shape != transitions.shape[:2]:
         raise ValueError(f"Rewards must have shape {transitions.shape[:2]}, not {rewards.shape}.")
-    values, policy = _best(rewards, soft)
+    values, policy = _values_and_policy(rewards, soft)
     for _ in range(_MAX_IMPROVEMENTS):
-        bonus = entr(policy).sum(axis=1, keepdims=True)
-        attained = policy_values(transitions, rewards + bonus, policy, discount)
+        entropy = entr(policy).sum(axis=1, keepdims=True)
+        attained = policy_values(transitions, rewards + entropy, policy, discount)
         q = rewards + discount * transitions @ attained
-        values, policy = _best(q, soft)
+        values, policy = _values_and_policy(q, soft)
         if np.abs(values - attained).max() <= 2 * _TIE * max(1.0, np.abs(values).max()):
             return Solution(q, values, policy)
     raise ValueError("Policy iteration did not settle. Check that every reward is finite.")
@@ -66,11 +66,11 @@ def backward_induction(
     """
     q = np.array(rewards, dtype=float)
     values, policy = np.empty(q.shape[:-1]), np.empty(q.shape)
-    arrival = discount * transitions.reshape(-1, transitions.shape[-1]).T
+    discounted = discount * transitions.reshape(-1, transitions.shape[-1]).T
     for step in reversed(range(len(q))):
         if step + 1 < len(q):
-            q[step] += (values[step + 1] @ arrival).reshape(q.shape[1:])
-        values[step], policy[step] = _best(q[step], soft)
+            q[step] += (values[step + 1] @ discounted).reshape(q.shape[1:])
+        values[step], policy[step] = _values_and_policy(q[step], soft)
     return Solution(q, values, policy)
 
 
@@ -84,11 +84,11 @@ def occupancy(
     >>> occupancy(np.ones((1, 1, 1)), np.ones((3, 1, 1)), np.eye(3)[0, :, None], 0.5).ravel()
     array([1.  , 0.5 , 0.25])
     """
-    onward = discount * transitions.reshape(-1, transitions.shape[-1])
+    discounted = discount * transitions.reshape(-1, transitions.shape[-1])
     visits, carried = np.empty(policy.shape), np.zeros(arrivals.shape[1:])
     for step in range(len(policy)):
         visits[step] = (arrivals[step] + carried)[..., None] * policy[step]
-        carried = visits[step].reshape(*carried.shape[:-1], -1) @ onward
+        carried = visits[step].reshape(*carried.shape[:-1], -1) @ discounted
     return visits
 
 
@@ -112,11 +112,20 @@ def evenly_greedy_policy(q: Floats) -> Floats:
     return best / best.sum(axis=-1, keepdims=True)
 
 
+def tremble(policy: Floats, noise: float) -> Floats:
+    """`policy[..., a]` for someone who, with probability `noise`, acts at random instead."""
+    check_noise(noise)
+    return (1 - noise) * policy + noise / policy.shape[-1]
+
+
 def compact(transitions: Floats) -> Floats | sparse.csr_array:
     """Large, mostly empty transitions in a faster form for `backward_induction` and `occupancy`."""
-    if transitions.size < _SPARSE_FROM or (possible := transitions > 0).mean() > 0.1:
+    if transitions.size < _SPARSE_FROM:
         return transitions
-    rows, entries = transitions.reshape(-1, transitions.shape[-1]), np.flatnonzero(possible)
+    rows = transitions.reshape(-1, transitions.shape[-1])
+    entries = np.flatnonzero(rows > 0)  # far faster than letting SciPy find them
+    if len(entries) > 0.1 * rows.size:
+        return transitions
     return sparse.csr_array((rows.flat[entries], np.divmod(entries, rows.shape[1])), rows.shape)
 
 
@@ -124,14 +133,18 @@ def check_distributions(rows: ArrayLike, name: str = "transitions") -> Floats:
     """Return `rows` as an array, or name one that is not a distribution over the last axis."""
     table = np.atleast_1d(np.asarray(rows, dtype=float))
     totals = table.sum(axis=-1)
-    wrong = ~(np.abs(totals - 1) <= _ROUNDING) | (table < 0).any(axis=-1)
+    wrong = ~np.isclose(totals, 1, rtol=0, atol=_ROUNDING) | (table < 0).any(axis=-1)
     if wrong.any():
         row = tuple(np.argwhere(wrong)[0].tolist())
         fault = "has a negative entry" if (table[row] < 0).any() else f"sums to {totals[row]:.7g}"
-        raise ValueError(
-            f"{name}{list(row) or ''} {fault}. The last axis must hold probabilities that sum to 1."
-        )
+        place = f"{name}{list(row)}" if row else name
+        raise ValueError(f"{place} {fault}. The last axis must hold probabilities that sum to 1.")
     return table
+
+
+def check_noise(noise: float) -> None:
+    if not 0 <= noise <= 1:
+        raise ValueError(f"noise is a probability, so it must lie from 0 to 1, not be {noise}.")
 
 
 def check_transitions(transitions: ArrayLike) -> Floats:
@@ -148,7 +161,7 @@ def check_transitions(transitions: ArrayLike) -> Floats:
     return table
 
 
-def _best(q: Floats, soft: bool) -> tuple[Floats, Floats]:
+def _values_and_policy(q: Floats, soft: bool) -> tuple[Floats, Floats]:
     top = q.max(axis=-1)
     if not soft:
         return top, greedy_policy(q)

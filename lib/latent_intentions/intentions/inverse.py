@@ -10,8 +10,17 @@ from latent_intentions.core.mdp import check_transitions, policy_values
 def inverse_action_values(transitions: ArrayLike, policy: ArrayLike, discount: float) -> Floats:
     """Rewards r[s, a] whose optimal action values have `policy` as their softmax.
 
-    This is the fixed point of inverse action-value iteration (Kalweit et al. 2020), in closed
-    form. A policy fixes rewards only up to a constant in each state, so they have mean zero there.
+    This is the fixed point of inverse action-value iteration, in closed form (Kalweit et al. 2020,
+    "Deep inverse Q-learning with constraints").
+
+    Args:
+        transitions: The probability of each next state, states x actions x states.
+        policy: The probability of each action, states x actions. All must be above 0.
+        discount: What a reward is worth one step later, from 0 to just under 1.
+
+    Returns:
+        The rewards, states x actions. A policy fixes them only up to a constant in each state, so
+        they have mean zero there.
 
     >>> moves = [[[0.9, 0.1], [0.2, 0.8]], [[0.7, 0.3], [0.1, 0.9]]]
     >>> inverse_action_values(moves, [[0.8, 0.2], [0.3, 0.7]], 0.9).round(3).tolist()
@@ -22,7 +31,7 @@ def inverse_action_values(transitions: ArrayLike, policy: ArrayLike, discount: f
         raise ValueError(f"The policy must have shape {transitions.shape[:2]}, not {policy.shape}.")
     if not (policy > 0).all():
         raise ValueError("No finite reward explains a probability of 0. Smooth the policy first.")
-    regret = np.log(policy.max(axis=1, keepdims=True) / policy)
+    shortfall = np.log(policy.max(axis=1, keepdims=True) / policy)
     uniform = np.full(policy.shape, 1 / policy.shape[1])
-    values = policy_values(transitions, regret, uniform, discount)
-    return values[:, None] - regret - discount * transitions @ values
+    values = policy_values(transitions, shortfall, uniform, discount)
+    return values[:, None] - shortfall - discount * transitions @ values

@@ -25,21 +25,36 @@ def q_learning(
     episode_length: int = 20,
     seed: int = 0,
 ) -> Floats:
-    """Action values q[s, a], learnt by acting. The learner only ever samples the two tables.
+    """Action values learnt by acting (Watkins and Dayan 1992, "Q-learning").
 
-    It acts at random with probability `exploration`, and starts afresh in a random state every
-    `episode_length` steps. The step size of a pair falls with the number of visits to it.
+    The learner only ever samples the two tables. The step size of a state and action falls with
+    the number of visits to them.
+
+    Args:
+        transitions: The probability of each next state, states x actions x states. Where a row
+            sums to less than 1, the rest is the chance that the episode ends.
+        rewards: States x actions.
+        discount: What a reward is worth one step later, from 0 to just under 1.
+        n_steps: How many actions to take in all.
+        exploration: The probability of acting at random.
+        episode_length: The learner starts afresh in a random state after this many steps.
+        seed: Seeds every draw.
+
+    Returns:
+        Q, states x actions.
 
     >>> q_learning([[[1.0], [1.0]]], [[0.0, 1.0]], discount=0.5).round(2).tolist()
     [[1.0, 2.0]]
     """
-    table, paid = check_transitions(transitions), np.asarray(rewards, dtype=float)
-    if paid.shape != table.shape[:2]:
-        raise ValueError(f"Rewards must have shape {table.shape[:2]}, not {paid.shape}.")
+    table, reward_table = check_transitions(transitions), np.asarray(rewards, dtype=float)
+    if reward_table.shape != table.shape[:2]:
+        raise ValueError(f"Rewards must have shape {table.shape[:2]}, not {reward_table.shape}.")
     if not (0 <= discount < 1 and 0 < exploration <= 1 and episode_length >= 1):
         raise ValueError("Give a discount in [0, 1), exploration in (0, 1] and episodes of a step.")
     rng = np.random.default_rng(seed)
-    return _learn(table.cumsum(axis=2), paid, discount, n_steps, exploration, episode_length, rng)
+    return _learn(
+        table.cumsum(axis=2), reward_table, discount, n_steps, exploration, episode_length, rng
+    )
 
 
 @dataclass(frozen=True)
@@ -61,11 +76,21 @@ def inverse_q_learning(
     rate: float = 0.01,
     episodes_end: bool = False,
 ) -> InverseQ:
-    """Rewards that explain `steps`, with no transition model (Kalweit et al. 2020).
+    """Rewards that explain `steps`, with no transition model.
 
-    With `episodes_end`, nothing follows an episode's last step. Otherwise the record merely stops
-    there, and that step is skipped because its successor is unknown. An action that was never
-    taken in a state is never updated: use `inverse_action_values` where the data are that thin.
+    This is the method of Kalweit et al. (2020), "Deep inverse Q-learning with constraints". An
+    action that was never taken in a state is never updated: use `inverse_action_values` where the
+    data are that thin.
+
+    Args:
+        steps: The states and actions that were seen, which are gone through once, in order.
+        discount: What a reward is worth one step later.
+        rate: The step size of every update.
+        episodes_end: Whether nothing follows an episode's last step. Otherwise the record merely
+            stops there, and that step is skipped because its successor is unknown.
+
+    Returns:
+        The `rewards`, `q` and `policy`, each states x actions.
 
     >>> steps = Episodes.from_pairs([([0] * 4000, [0, 1, 1, 1] * 1000)], 1, 2)
     >>> inverse_q_learning(steps, 0.5).policy.round(2).tolist()
@@ -76,7 +101,8 @@ def inverse_q_learning(
     following = np.roll(steps.states, -1).astype(np.intp)
     following[steps.bounds[1:] - 1] = _END
     record = np.column_stack([steps.states, steps.actions, following]).astype(np.intp)
-    record = record if episodes_end else record[following != _END]
+    if not episodes_end:
+        record = record[following != _END]
     if not len(record):
         raise ValueError("Every episode has one step. If nothing follows, pass episodes_end=True.")
     return InverseQ(*_invert(record, steps.n_states, steps.n_actions, discount, rate))
@@ -120,11 +146,15 @@ def _invert(
         s, a, following = record[row, 0], record[row, 1], record[row, 2]
         future = 0.0 if following == _END else discount * q[following].max()
         counts[s, a] += 1
+        # The paper's shifted Q: the value of where an action leads, without its reward.
         shifted[s, a] += rate * (future - shifted[s, a])
         target, visits = 0.0, counts[s].sum()
         for b in range(n_actions):
             unexplained = np.log(counts[s, b] / visits + _UNSEEN) - shifted[s, b]
-            target += unexplained if b == a else (rewards[s, b] - unexplained) / (n_actions - 1)
+            if b == a:
+                target += unexplained
+            else:
+                target += (rewards[s, b] - unexplained) / (n_actions - 1)
         rewards[s, a] += rate * (target - rewards[s, a])
         q[s, a] += rate * (rewards[s, a] + future - q[s, a])
     return rewards, q

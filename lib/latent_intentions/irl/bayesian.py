@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.parallel import map_tasks
-from latent_intentions.irl.task import Task, action_counts
+from latent_intentions.irl.problem import MDP, check_demonstrations, check_features
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,8 @@ class RewardPosterior:
 
 
 def bayesian_irl(
-    task: Task,
-    shown: Episodes,
+    mdp: MDP,
+    demonstrations: Episodes,
     features: ArrayLike | None = None,
     *,
     rationality: float = 5.0,
@@ -57,89 +57,105 @@ def bayesian_irl(
 ) -> RewardPosterior:
     """Sample weights, uniform on [-1, 1] a priori, given actions drawn from softmax(beta Q*).
 
-    `rationality` is beta. A sweep proposes a Metropolis step along each direction in turn, and
-    each chain drops the first quarter of its sweeps as warm-up.
+    This is the method of Ramachandran and Amir (2007), "Bayesian inverse reinforcement learning".
 
-    >>> task = Task(np.eye(2)[[[0, 1], [1, 0]]], discount=0.5)  # stay or switch
-    >>> shown = Episodes.from_pairs([([0, 1, 1], [1, 0, 0])], n_states=2, n_actions=2)
-    >>> int(bayesian_irl(task, shown, sweeps=200).rewards.argmax())
+    Args:
+        mdp: The process in which the demonstrator acted.
+        demonstrations: The states and actions that were seen.
+        features: States x weights. By default each state has a weight of its own.
+        rationality: Beta, which is taken as known.
+        sweeps: The length of a chain, whose first quarter is dropped as warm-up. A sweep proposes
+            a Metropolis step along each direction in turn.
+        chains: How many independent chains to run.
+        seed: Seeds all the chains.
+
+    Returns:
+        The draws, with the mean `rewards` by state, their `interval` and `r_hat`.
+
+    >>> stay_or_switch = MDP([[[1, 0], [0, 1]], [[0, 1], [1, 0]]], discount=0.5)
+    >>> seen = Episodes.from_pairs([([0, 1, 1], [1, 0, 0])], n_states=2, n_actions=2)
+    >>> int(bayesian_irl(stay_or_switch, seen, sweeps=200).rewards.argmax())
     1
     """
-    task.check_demonstrations(shown)
+    check_demonstrations(mdp, demonstrations)
     if sweeps < 8 or chains < 1 or not 0 <= rationality < np.inf:
         raise ValueError("Ask for 8 or more sweeps, a chain or more and a rationality from 0 up.")
-    table = task.check_features(features)
-    chain = partial(_chain, task, table, action_counts(shown), float(rationality), sweeps)
-    walks = map_tasks(chain, np.random.SeedSequence(seed).spawn(chains), label="chains")
-    return RewardPosterior(np.array(walks), table)
+    table, counts = check_features(mdp, features), demonstrations.action_counts()
+    chain = partial(_chain, mdp, table, counts, float(rationality), sweeps)
+    draws = map_tasks(chain, np.random.SeedSequence(seed).spawn(chains), label="chains")
+    return RewardPosterior(np.array(draws), table)
 
 
 def _chain(
-    task: Task,
+    mdp: MDP,
     features: Floats,
     counts: Floats,
     rationality: float,
     sweeps: int,
     seed: np.random.SeedSequence,
 ) -> Floats:
-    rng, onward = np.random.default_rng(seed), task.discount * task.transitions
+    rng, discounted = np.random.default_rng(seed), mdp.discount * mdp.transitions
 
-    def walk(weights: Floats, directions: Floats, length: int) -> Floats:
+    def sample(weights: Floats, directions: Floats, length: int) -> Floats:
         shape = length, len(directions)
         # Steps of many sizes suit both the weights that the data pin down and those they do not.
         steps = rng.normal(size=shape) * 10 ** rng.uniform(-1.5, 0, shape)
-        visits = np.linalg.inv(np.eye(len(onward)) - onward[:, 0]).astype(np.float64)
-        model = onward, visits, counts, rationality, weights, features @ weights
-        moves = directions, directions @ features.T, steps, rng.exponential(size=shape)
-        return _walk(*model, *moves)
+        log_uniforms = -rng.exponential(size=shape)
+        visits = np.linalg.inv(np.eye(mdp.n_states) - discounted[:, 0]).astype(np.float64)
+        model = discounted, visits, counts, rationality
+        proposals = directions, directions @ features.T, steps, log_uniforms
+        return _metropolis(*model, weights, features @ weights, *proposals)
 
     axes = np.eye(features.shape[1])
-    warm_up = walk(rng.uniform(-1, 1, len(axes)), axes, sweeps // 4)
+    warm_up = sample(rng.uniform(-1, 1, len(axes)), axes, sweeps // 4)
     # Some combinations, such as adding a constant, hardly change the policy. Moving one weight
     # at a time explores them slowly, so we also step along the warm-up's principal axes.
-    principal = np.linalg.svd(warm_up - warm_up.mean(axis=0), full_matrices=False)[2]
-    return walk(warm_up[-1], np.vstack([axes, 2 * principal]), sweeps - sweeps // 4)
+    principal = np.linalg.svd(warm_up - warm_up.mean(axis=0), full_matrices=False).Vh
+    return sample(warm_up[-1], np.vstack([axes, 2 * principal]), sweeps - sweeps // 4)
 
 
 @njit(cache=True, nogil=True)
-def _walk(
-    onward: Floats,
+def _metropolis(
+    discounted: Floats,
     visits: Floats,
     counts: Floats,
     rationality: float,
     weights: Floats,
     rewards: Floats,
     directions: Floats,
-    bumps: Floats,
+    reward_directions: Floats,
     steps: Floats,
-    slack: Floats,
+    log_uniforms: Floats,
 ) -> Floats:
-    policy, draws = np.zeros(len(onward), dtype=np.intp), np.empty((len(steps), len(weights)))
-    current = _log_likelihood(rationality * _replan(onward, rewards, policy, visits), counts)
+    """The weights after each sweep. `visits` starts as those of always taking action 0."""
+    policy, draws = np.zeros(len(rewards), dtype=np.intp), np.empty((len(steps), len(weights)))
+    q = _improve_policy(discounted, rewards, policy, visits)
+    current = _log_likelihood(rationality * q, counts)
     for sweep in range(len(steps)):
         for i in range(len(directions)):
-            moved = weights + steps[sweep, i] * directions[i]
-            if moved.min() < -1 or moved.max() > 1:
+            new_weights = weights + steps[sweep, i] * directions[i]
+            if new_weights.min() < -1 or new_weights.max() > 1:
                 continue
-            proposed = rewards + steps[sweep, i] * bumps[i]
-            fit = _log_likelihood(rationality * _replan(onward, proposed, policy, visits), counts)
-            if fit > current - slack[sweep, i]:
-                weights, rewards, current = moved, proposed, fit
+            new_rewards = rewards + steps[sweep, i] * reward_directions[i]
+            q = _improve_policy(discounted, new_rewards, policy, visits)
+            proposed = _log_likelihood(rationality * q, counts)
+            if proposed > current + log_uniforms[sweep, i]:
+                weights, rewards, current = new_weights, new_rewards, proposed
         for j in range(len(weights)):  # assigning the whole row takes numba seconds to compile
             draws[sweep, j] = weights[j]
     return draws
 
 
 @njit(cache=True, nogil=True)
-def _replan(onward: Floats, rewards: Floats, policy: Indices, visits: Floats) -> Floats:
+def _improve_policy(discounted: Floats, rewards: Floats, policy: Indices, visits: Floats) -> Floats:
     """Q* less the state's own reward. Repairs `policy` and its discounted `visits` in place.
 
     A small step changes few actions, and each change is a rank-one update of `visits`. That is
     far cheaper than solving afresh.
     """
-    n_states, n_actions, _ = onward.shape
+    n_states, n_actions, _ = discounted.shape
     while True:
-        q = (onward.reshape(-1, n_states) @ (visits @ rewards)).reshape(n_states, n_actions)
+        q = (discounted.reshape(-1, n_states) @ (visits @ rewards)).reshape(n_states, n_actions)
         gain, state, action = 1e-9 * max(1.0, abs(q[0, 0])), -1, -1
         for s in range(n_states):
             for a in range(n_actions):
@@ -147,7 +163,7 @@ def _replan(onward: Floats, rewards: Floats, policy: Indices, visits: Floats) ->
                     gain, state, action = q[s, a] - q[s, policy[s]], s, a
         if state < 0:
             return q
-        change = (onward[state, action] - onward[state, policy[state]]) @ visits
+        change = (discounted[state, action] - discounted[state, policy[state]]) @ visits
         change /= 1 - change[state]
         for s in range(n_states):
             reach = visits[s, state]
@@ -160,12 +176,13 @@ def _replan(onward: Floats, rewards: Floats, policy: Indices, visits: Floats) ->
 def _log_likelihood(logits: Floats, counts: Floats) -> float:
     total = 0.0
     for s in range(len(logits)):
-        seen, top, spread = 0.0, -np.inf, 0.0
+        n_seen, top, normaliser = 0.0, -np.inf, 0.0
         for a in range(logits.shape[1]):
-            seen, top = seen + counts[s, a], max(top, logits[s, a])
-        if seen:
+            n_seen += counts[s, a]
+            top = max(top, logits[s, a])
+        if n_seen > 0:
             for a in range(logits.shape[1]):
                 total += counts[s, a] * (logits[s, a] - top)
-                spread += np.exp(logits[s, a] - top)
-            total -= seen * np.log(spread)
+                normaliser += np.exp(logits[s, a] - top)
+            total -= n_seen * np.log(normaliser)
     return total

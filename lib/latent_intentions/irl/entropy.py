@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.mdp import backward_induction, compact, occupancy
-from latent_intentions.irl.task import Task, discounted_visits
+from latent_intentions.irl.problem import MDP, check_demonstrations, check_features
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,8 @@ class EntropyFit:
 
 
 def max_causal_entropy(
-    task: Task,
-    shown: Episodes,
+    mdp: MDP,
+    demonstrations: Episodes,
     features: ArrayLike | None = None,
     *,
     prior_scale: float = 1.0,
@@ -37,28 +37,38 @@ def max_causal_entropy(
 ) -> EntropyFit:
     """The reward whose soft-optimal policy has the demonstrations' discounted feature counts.
 
-    Each weight has a normal prior with standard deviation `prior_scale`. Without one, a state
-    that was never visited would get a reward of minus infinity.
+    This is the method of Ziebart, Bagnell and Dey (2010), "Modeling interaction via the principle
+    of maximum causal entropy".
 
-    >>> task = Task(np.eye(2)[[[0, 1], [1, 0]]], discount=0.5)  # stay or switch
-    >>> shown = Episodes.from_pairs([([0, 1, 1], [1, 0, 0])], n_states=2, n_actions=2)
-    >>> int(max_causal_entropy(task, shown).rewards.argmax())
+    Args:
+        mdp: The process in which the demonstrator acted.
+        demonstrations: The episodes that were seen. They may differ in length.
+        features: States x weights. By default each state has a weight of its own.
+        prior_scale: The standard deviation of each weight's normal prior. Without one, a state
+            that was never visited would get a reward of minus infinity.
+        tolerance: The search stops once no part of the gradient is larger than this.
+
+    Returns:
+        The `weights`, the `rewards` by state that they give, and the policy.
+
+    >>> stay_or_switch = MDP([[[1, 0], [0, 1]], [[0, 1], [1, 0]]], discount=0.5)
+    >>> seen = Episodes.from_pairs([([0, 1, 1], [1, 0, 0])], n_states=2, n_actions=2)
+    >>> int(max_causal_entropy(stay_or_switch, seen).rewards.argmax())
     1
     """
-    task.check_demonstrations(shown)
+    check_demonstrations(mdp, demonstrations)
     if not prior_scale > 0:
         raise ValueError(f"prior_scale must be above 0, not {prior_scale}.")
-    table, lengths = task.check_features(features), np.diff(shown.bounds)
+    table, lengths = check_features(mdp, features), demonstrations.lengths
     # A shorter episode joins late, so that all end together and share one backward pass.
-    arrivals = np.zeros((lengths.max(), task.n_states))
-    joins = lengths.max() - lengths, shown.states[shown.bounds[:-1]]
-    np.add.at(arrivals, joins, 1 / len(lengths))
+    arrivals = np.zeros((lengths.max(), mdp.n_states))
+    np.add.at(arrivals, (lengths.max() - lengths, demonstrations.first_states), 1 / len(lengths))
     return match_counts(
-        task.transitions,
+        mdp.transitions,
         table,
-        discounted_visits(shown, task.discount) @ table,
+        demonstrations.discounted_visits(mdp.discount) @ table,
         arrivals,
-        discount=task.discount,
+        discount=mdp.discount,
         ridge=1 / (len(lengths) * prior_scale**2),
         tolerance=tolerance,
     )

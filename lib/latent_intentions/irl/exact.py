@@ -4,21 +4,19 @@ A plan's value is a vector with an entry for each theta. Both updates build the 
 of one round from those of the next. They differ only in how the human's action is chosen.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, reduce
+from itertools import product
 from typing import Literal
 
 import numpy as np
 
 from latent_intentions.core.arrays import Floats
-from latent_intentions.irl.coordination import CoordinationPOMDP
+from latent_intentions.core.mdp import check_noise, tremble
 from latent_intentions.irl.frontier import Frontier, Pruner
 from latent_intentions.irl.game import CooperativeGame, GameTooLargeError, Plan
 
 _MOST_BACKUPS = 500_000
-
-Update = Callable[[list[Frontier], CoordinationPOMDP, Pruner], Frontier]
 
 
 @dataclass(frozen=True)
@@ -32,30 +30,37 @@ class GameSolution:
 def solve_game(
     game: CooperativeGame, *, update: Literal["malik", "plain"] = "malik", noise: float = 0.0
 ) -> GameSolution:
-    """The best pair of policies, for a human who acts at random with probability `noise`.
+    """The best pair of policies, by the value iteration of Malik et al. (2018).
 
-    The human's half of the pair is `irl.players.teacher(game, solution.plan, noise)`.
+    Args:
+        game: The game. One that would take too long raises `GameTooLargeError`.
+        update: "malik" maximises over the human's action. "plain" tries every rule that gives her
+            an action for each theta, and finds the same value far more slowly.
+        noise: The probability that the human acts at random.
 
-    >>> from latent_intentions.irl.cooking import cooking_game
-    >>> solve_game(cooking_game()).value
-    1.0
+    Returns:
+        The optimal `value` and the robot's `plan`. The human's policy is her best response to it.
+
+    >>> guess = np.eye(2)[None, None].repeat(2, axis=1)  # the robot must name theta
+    >>> solve_game(CooperativeGame(np.ones((1, 2, 2, 1)), guess, [0.5, 0.5], rounds=2)).value
+    1.5
     """
-    updates: dict[str, Update] = {"malik": _malik_update, "plain": _plain_update}
+    updates = {"malik": _malik_update, "plain": _plain_update}
     if update not in updates:
         raise ValueError(f'update must be "malik" or "plain", not {update!r}.')
-    pomdp, pruner = CoordinationPOMDP(game, noise), Pruner()
-    layers = _reachable(game, game.n_rules if update == "plain" else 1)
+    check_noise(noise)
+    layers, pruner = _reachable(game, game.n_rules if update == "plain" else 1), Pruner()
     later: dict[int, Frontier] = {}
     for step in reversed(range(game.rounds)):
         now = {}
         for state in layers[step]:
             rewards = game.stage_rewards(step, state)
-            found = []
+            by_action = []
             for action in range(game.n_robot):
                 options = _human_options(game, state, action, rewards[:, action], later, pruner)
-                vectors, choices = updates[update](options, pomdp, pruner)
-                found.append(Frontier(vectors, [(action, replies) for replies in choices]))
-            vectors, choices = pruner.union(found)
+                vectors, choices = updates[update](options, noise, pruner)
+                by_action.append(Frontier(vectors, [(action, replies) for replies in choices]))
+            vectors, choices = pruner.union(by_action)
             now[state] = Frontier(vectors, [(Plan(a, dict(replies)),) for a, replies in choices])
         later = now
     vectors, choices = later[game.start]
@@ -88,38 +93,46 @@ def _human_options(
     later: dict[int, Frontier],
     pruner: Pruner,
 ) -> list[Frontier]:
-    """For each human action, its values Q[theta] under each way in which the robot may go on."""
+    """For each human action, its values Q[theta] under each way in which the robot may go on.
+
+    A way of going on is a tuple of replies, each the pair of an observation and a plan.
+    """
     options = [Frontier(row, [()]) for row in rewards[:, None]]
-    for h, reached in game.sightings(state, action) if later else []:
+    if not later:
+        return options
+    for human_action, reached in game.observations(state, action):
         vectors, plans = later[reached]
-        weight = game.discount * game.transitions[state, h, action, reached]
-        onward = Frontier(weight * vectors, [(((h, reached), plan),) for (plan,) in plans])
-        options[h] = pruner.pairs(options[h], onward, np.add)
+        weight = game.discount * game.transitions[state, human_action, action, reached]
+        replies = [((human_action, reached), plan) for (plan,) in plans]
+        future = Frontier(weight * vectors, [(reply,) for reply in replies])
+        options[human_action] = pruner.cross(options[human_action], future, np.add)
     return options
 
 
-def _plain_update(options: list[Frontier], pomdp: CoordinationPOMDP, pruner: Pruner) -> Frontier:
-    """Try every rule that the coordinator could give the human."""
-    add = partial(pruner.pairs, join=np.add)
-    by_rule = [
-        reduce(add, (Frontier(q * p, c) for (q, c), p in zip(options, rule.T, strict=True)))
-        for rule in pomdp.rules()
-    ]
+def _plain_update(options: list[Frontier], noise: float, pruner: Pruner) -> Frontier:
+    """Try every rule that a coordinator could give the human."""
+    n_thetas, by_rule = options[0].vectors.shape[1], []
+    for rule in product(tremble(np.eye(len(options)), noise), repeat=n_thetas):
+        weighted = (
+            Frontier(option.vectors * chances, option.choices)
+            for option, chances in zip(options, np.array(rule).T, strict=True)
+        )
+        by_rule.append(reduce(partial(pruner.cross, join=np.add), weighted))
     return pruner.union(by_rule)
 
 
-def _malik_update(options: list[Frontier], pomdp: CoordinationPOMDP, pruner: Pruner) -> Frontier:
+def _malik_update(options: list[Frontier], noise: float, pruner: Pruner) -> Frontier:
     """Let the human, who knows theta, take the action that is best under it."""
-    if not pomdp.noise:
-        return reduce(partial(pruner.pairs, join=np.maximum), options)
+    if noise == 0:
+        return reduce(partial(pruner.cross, join=np.maximum), options)
     # A noisy human's value rises with both the maximum and the sum of her action values, so
     # the two are carried side by side and pruned together.
-    is_maximum = np.repeat([True, False], len(pomdp.game.prior))
+    is_maximum = np.repeat([True, False], options[0].vectors.shape[1])
 
     def join(first: Floats, second: Floats) -> Floats:
         return np.where(is_maximum, np.maximum(first, second), first + second)
 
     doubled = (Frontier(np.tile(q, 2), choices) for q, choices in options)
-    vectors, choices = reduce(partial(pruner.pairs, join=join), doubled)
+    vectors, choices = reduce(partial(pruner.cross, join=join), doubled)
     best, total = np.hsplit(vectors, 2)
-    return Frontier((1 - pomdp.noise) * best + pomdp.noise * total / len(options), choices)
+    return Frontier((1 - noise) * best + noise * total / len(options), choices)

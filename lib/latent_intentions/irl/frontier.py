@@ -27,7 +27,7 @@ class Pruner:
     def __init__(self) -> None:
         self._allowance = _MOST_COMPARISONS
 
-    def pairs(self, first: Frontier, second: Frontier, join: Callable[..., Floats]) -> Frontier:
+    def cross(self, first: Frontier, second: Frontier, join: Callable[..., Floats]) -> Frontier:
         """The undominated results of joining a vector of `first` to one of `second`."""
         if len(first.choices) == len(second.choices) == 1:
             joined = join(first.vectors, second.vectors)

@@ -1,15 +1,13 @@
 """Finite cooperative inverse RL games (Hadfield-Menell et al. 2016), and the robot's plans."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import product
 
 import numpy as np
 
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.mdp import check_distributions
 
-Sighting = tuple[int, int]
+Observation = tuple[int, int]
 """What the robot sees after a round: the human's action and the new state."""
 
 
@@ -21,9 +19,16 @@ class GameTooLargeError(ValueError):
 class CooperativeGame:
     """A human and a robot move at once, and share a reward whose parameter only she knows.
 
-    `transitions[s, h, r, s']` and `rewards[s, h, r, theta]` are indexed by the state, the human's
-    action and the robot's. `final_rewards[s, theta]` is paid after the last round. Both players
-    see every state and every past action.
+    Both players see every state and every past action (Hadfield-Menell et al. 2016).
+
+    Args:
+        transitions: States x human's actions x robot's actions x next states.
+        rewards: States x human's actions x robot's actions x values of the parameter, theta.
+        prior: The robot's probability for each theta.
+        rounds: How many times each player moves.
+        start: The first state.
+        discount: What a reward is worth one round later.
+        final_rewards: What is paid after the last round, states x thetas.
 
     >>> guess = np.eye(2)[None, None].repeat(2, axis=1)  # the robot must name theta
     >>> CooperativeGame(np.ones((1, 2, 2, 1)), guess, prior=np.full(2, 0.5), rounds=2).n_rules
@@ -79,46 +84,15 @@ class CooperativeGame:
         ending = self.transitions[state] @ np.asarray(self.final_rewards)
         return self.rewards[state] + self.discount * ending
 
-    def sightings(self, state: int, robot_action: int) -> list[Sighting]:
+    def observations(self, state: int, robot_action: int) -> list[Observation]:
         """All that the robot might see after taking this action."""
-        acts, reached = self.transitions[state, :, robot_action].nonzero()
-        return list(zip(acts.tolist(), reached.tolist(), strict=True))
+        human_actions, reached = self.transitions[state, :, robot_action].nonzero()
+        return list(zip(human_actions.tolist(), reached.tolist(), strict=True))
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """The robot's action now, and its plan after each sighting. The last round has no replies."""
+    """The robot's action now, and its plan after each observation, unless the game is over."""
 
     action: int
-    replies: dict[Sighting, "Plan"] = field(default_factory=dict, repr=False)
-
-
-def all_plans(game: CooperativeGame, limit: int = 100_000) -> list[Plan]:
-    """Every plan that the robot could follow, for brute force on small games."""
-
-    def plans(step: int, state: int) -> Iterator[Plan]:
-        for action in range(game.n_robot):
-            seen = game.sightings(state, action) if step + 1 < game.rounds else []
-            for replies in product(*(listed(step + 1, reached) for _, reached in seen)):
-                yield Plan(action, dict(zip(seen, replies, strict=True)))
-
-    def listed(step: int, state: int) -> list[Plan]:
-        found = []
-        for plan in plans(step, state):
-            found.append(plan)
-            if len(found) > limit:
-                raise GameTooLargeError(f"The robot has over {limit:,} plans. Use solve_game.")
-        return found
-
-    return listed(0, game.start)
-
-
-def check_noise(noise: float) -> None:
-    if not 0 <= noise <= 1:
-        raise ValueError(f"noise is a probability, so it must lie from 0 to 1, not be {noise}.")
-
-
-def tremble(rule: Floats, noise: float) -> Floats:
-    """`rule[..., h]` for a human who, with probability `noise`, acts at random instead."""
-    check_noise(noise)
-    return (1 - noise) * rule + noise / rule.shape[-1]
+    replies: dict[Observation, "Plan"] = field(default_factory=dict, repr=False)

@@ -1,9 +1,7 @@
-"""Ng and Russell's (2000) linear programmes for the reward behind a known policy.
-
-A policy is an action for each state, or -1 where it was not seen.
-"""
+"""Ng and Russell's (2000) linear programmes for the reward behind a known policy."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,52 +10,76 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 from latent_intentions.core.arrays import Floats, Indices
-from latent_intentions.irl.task import RewardFit, Task
+from latent_intentions.irl.problem import MDP, check_features
 
 UNSEEN = -1
 
 _INFEASIBLE = 2
 
 
-def optimality_constraints(task: Task, policy: ArrayLike) -> Floats:
-    """D[s, a, :], for which the policy is optimal under R exactly when all of D @ R is 0 or more.
+@dataclass(frozen=True)
+class MarginFit:
+    """Feature `weights`, the `rewards` by state that they give, and the `objective` attained."""
 
-    D[s, a] @ R is how much more the next state is worth after the policy's action than after a.
-    Where the policy is unseen it is taken to be random, and has no constraint.
+    weights: Floats
+    rewards: Floats
+    objective: float
 
-    >>> task = Task(np.eye(2)[[[0, 1], [1, 0]]], discount=0.5)  # stay or switch
-    >>> optimality_constraints(task, [1, 0])[0, 0].tolist()  # leaving state 0 needs R1 >= R0
+
+def optimality_constraints(mdp: MDP, policy: ArrayLike) -> Floats:
+    """Every reward that explains a policy (Ng and Russell 2000, Theorem 3).
+
+    Args:
+        mdp: The process in which the policy acts.
+        policy: An action for each state, or -1 where it was not seen. There it is taken to be
+            random, and has no constraint.
+
+    Returns:
+        D, states x actions x states. `D[s, a] @ R` is how much more the next state is worth after
+        the policy's action than after a, so the policy is optimal exactly when `D @ R >= 0`.
+
+    >>> stay_or_switch = MDP([[[1, 0], [0, 1]], [[0, 1], [1, 0]]], discount=0.5)
+    >>> optimality_constraints(stay_or_switch, [1, 0])[0, 0].tolist()  # leaving 0 needs R1 >= R0
     [-1.0, 1.0]
     """
-    actions = _checked(task, policy)
-    seen = actions != UNSEEN
-    chosen = task.transitions[np.arange(task.n_states), actions]
-    moves = np.where(seen[:, None], chosen, task.transitions.mean(axis=1))
-    visits = np.linalg.inv(np.eye(task.n_states) - task.discount * moves)
-    return seen[:, None, None] * (moves[:, None] - task.transitions) @ visits
+    actions = _check_policy(mdp, policy)
+    unseen = actions == UNSEEN
+    chosen = mdp.transitions[np.arange(mdp.n_states), actions]
+    moves = np.where(unseen[:, None], mdp.transitions.mean(axis=1), chosen)
+    visits = np.linalg.inv(np.eye(mdp.n_states) - mdp.discount * moves)
+    constraints = (moves[:, None] - mdp.transitions) @ visits
+    constraints[unseen] = 0
+    return constraints
 
 
 def max_margin(
-    task: Task,
+    mdp: MDP,
     policy: ArrayLike,
     penalty: float | None = None,
     *,
     known: Mapping[int, float] | None = None,
-) -> RewardFit:
-    """The rewards in [-1, 1] that maximise the summed margin less `penalty` times their L1 norm.
+) -> MarginFit:
+    """The rewards that most widen the margins of a policy (Ng and Russell 2000, section 3).
 
-    A state's margin is its lead over the next best action. The default penalty is just under
-    `penalty_threshold`. `known` fixes the rewards of some states.
+    Args:
+        mdp: The process in which the policy acts.
+        policy: An action for each state, or -1 where it was not seen.
+        penalty: The charge for each unit of reward. The default is just under `penalty_threshold`.
+        known: The rewards of any states where they are known.
 
-    >>> task = Task(np.eye(2)[[[0, 1], [1, 0]]], discount=0.5)
-    >>> max_margin(task, [1, 0], penalty=0).rewards.tolist()
+    Returns:
+        The `rewards` by state, in [-1, 1], that maximise the summed margin less `penalty` times
+        their L1 norm. A state's margin is its action's lead over the next best.
+
+    >>> stay_or_switch = MDP([[[1, 0], [0, 1]], [[0, 1], [1, 0]]], discount=0.5)
+    >>> max_margin(stay_or_switch, [1, 0], penalty=0).rewards.tolist()
     [-1.0, 1.0]
     """
-    penalty = 0.99 * penalty_threshold(task, policy) if penalty is None else penalty
+    penalty = 0.99 * penalty_threshold(mdp, policy) if penalty is None else penalty
     if not 0 <= penalty < np.inf:
         raise ValueError(f"The penalty must be a finite number from 0 up, not {penalty}.")
-    n = task.n_states
-    rows, n_margins = _margin_rows(task, policy)
+    n = mdp.n_states
+    rows, n_margins = _margin_rows(mdp, policy)
     bounds = np.array([(0.0, 1.0)] * 2 * n + [(0.0, np.inf)] * n_margins)
     for state, reward in (known or {}).items():
         if not (0 <= state < n and -1 <= reward <= 1):
@@ -66,84 +88,94 @@ def max_margin(
     gains = np.repeat([-penalty, 1.0], [2 * n, n_margins])
     solution, objective = _maximise(gains, rows, np.zeros(rows.shape[0]), bounds)
     rewards = solution[:n] - solution[n : 2 * n]
-    return RewardFit(rewards, rewards, objective)
+    return MarginFit(rewards, rewards, objective)
 
 
-def penalty_threshold(task: Task, policy: ArrayLike) -> float:
-    """The least penalty at which no reward beats a reward of zero.
+def penalty_threshold(mdp: MDP, policy: ArrayLike) -> float:
+    """The least penalty at which `max_margin`, with the same arguments, finds no reward.
 
     Margin and norm both scale with the reward, so this is the greatest margin at a norm of 1.
     """
-    rows, n_margins = _margin_rows(task, policy)
-    is_margin = np.repeat([0.0, 1.0], [2 * task.n_states, n_margins])
+    rows, n_margins = _margin_rows(mdp, policy)
+    total_margin = np.repeat([0.0, 1.0], [2 * mdp.n_states, n_margins])
+    norm = np.repeat([1.0, 0.0], [2 * mdp.n_states, n_margins])
     limits = np.append(np.zeros(rows.shape[0]), 1)
-    return _maximise(is_margin, sparse.vstack([rows, [1 - is_margin]]), limits, (0, None))[1]
+    _, greatest = _maximise(total_margin, sparse.vstack([rows, [norm]]), limits, (0, None))
+    return greatest
 
 
 def max_margin_features(
-    task: Task,
+    mdp: MDP,
     policy: ArrayLike,
     features: ArrayLike | None = None,
     *,
     states: ArrayLike | None = None,
-) -> RewardFit:
-    """The weights in [-1, 1] that maximise the summed margin over `states` (by default, all seen).
+) -> MarginFit:
+    """The widest margins under a reward that is linear in features (Ng and Russell, section 4).
 
-    No weights may make the policy optimal, so a negative margin is allowed, and counts double.
+    Args:
+        mdp: The process in which the policy acts.
+        policy: An action for each state, or -1 where it was not seen.
+        features: States x weights. By default each state has a weight of its own.
+        states: The states whose margins are summed; by default all that were seen.
+
+    Returns:
+        The `weights`, in [-1, 1], and the `rewards` by state. No weights may make the policy
+        optimal, so a negative margin is allowed, and counts double.
     """
-    table = task.check_features(features)
-    leads, owner = _leads(task, policy)
+    table = check_features(mdp, features)
+    constraints, state_of_row = _rejected_actions(mdp, policy)
     if states is not None:
-        sampled = np.isin(owner, states)
-        leads, owner = leads[sampled], owner[sampled]
-    weights, objective = maximise_soft_margins(leads @ table, owner)
-    return RewardFit(weights, table @ weights, objective)
+        sampled = np.isin(state_of_row, states)
+        constraints, state_of_row = constraints[sampled], state_of_row[sampled]
+    weights, objective = maximise_soft_margins(constraints @ table, state_of_row)
+    return MarginFit(weights, table @ weights, objective)
 
 
-def maximise_soft_margins(leads: Floats, owner: Indices) -> tuple[Floats, float]:
-    """Maximise the sum over owners of their least p(lead @ weights), where p(x) = min(x, 2x)."""
-    margins = _margin_columns(owner)
-    rows = sparse.bmat([[-leads, margins], [-2 * leads, margins]])
-    n_weights, n_margins = leads.shape[1], margins.shape[1]
+def maximise_soft_margins(gaps: Floats, margin_of_row: Indices) -> tuple[Floats, float]:
+    """Maximise a sum of margins, each the least min(x, 2x) among its rows of x = gaps @ weights."""
+    margins = _margin_columns(margin_of_row)
+    rows = sparse.bmat([[-gaps, margins], [-2 * gaps, margins]])
+    n_weights, n_margins = gaps.shape[1], margins.shape[1]
     gains = np.repeat([0.0, 1.0], [n_weights, n_margins])
     bounds = [(-1, 1)] * n_weights + [(None, None)] * n_margins
     solution, objective = _maximise(gains, rows, np.zeros(rows.shape[0]), bounds)
     return solution[:n_weights], objective
 
 
-def _checked(task: Task, policy: ArrayLike) -> Indices:
+def _check_policy(mdp: MDP, policy: ArrayLike) -> Indices:
     actions = np.asarray(policy)
     if (
-        actions.shape != (task.n_states,)
+        actions.shape != (mdp.n_states,)
         or actions.dtype.kind not in "iu"
-        or not ((actions >= UNSEEN) & (actions < task.n_actions)).all()
+        or not ((actions >= UNSEEN) & (actions < mdp.n_actions)).all()
     ):
         raise ValueError(
-            f"The policy must give each of the {task.n_states} states an action from 0 to "
-            f"{task.n_actions - 1}, or {UNSEEN} where it was not seen."
+            f"The policy must give each of the {mdp.n_states} states an action from 0 to "
+            f"{mdp.n_actions - 1}, or {UNSEEN} where it was not seen."
         )
     return actions
 
 
-def _leads(task: Task, policy: ArrayLike) -> tuple[Floats, Indices]:
+def _rejected_actions(mdp: MDP, policy: ArrayLike) -> tuple[Floats, Indices]:
     """The constraint of each action that was passed over, and the state it belongs to."""
-    actions = _checked(task, policy)[:, None]
-    passed_over = (actions != UNSEEN) & (actions != np.arange(task.n_actions))
-    return optimality_constraints(task, policy)[passed_over], np.nonzero(passed_over)[0]
+    actions = _check_policy(mdp, policy)[:, None]
+    rejected = (actions != UNSEEN) & (actions != np.arange(mdp.n_actions))
+    return optimality_constraints(mdp, policy)[rejected], np.nonzero(rejected)[0]
 
 
-def _margin_columns(owner: Indices) -> Any:
-    if not len(owner):
+def _margin_columns(margin_of_row: Indices) -> Any:
+    if not len(margin_of_row):
         raise ValueError("Nothing can be learnt: no state shows one action chosen over another.")
-    column = np.unique(owner, return_inverse=True)[1]
-    return sparse.csr_array((np.ones(len(owner)), (np.arange(len(owner)), column)))
+    _, column = np.unique(margin_of_row, return_inverse=True)
+    return sparse.csr_array((np.ones(len(column)), (np.arange(len(column)), column)))
 
 
-def _margin_rows(task: Task, policy: ArrayLike) -> tuple[Any, int]:
-    """Rows that hold each margin below its leads. Variables are R's two signs, then margins."""
-    leads, owner = _leads(task, policy)
-    margins = _margin_columns(owner)
-    return sparse.hstack([-leads, leads, margins]), margins.shape[1]
+def _margin_rows(mdp: MDP, policy: ArrayLike) -> tuple[Any, int]:
+    """Rows that cap the margins. The variables are R's positive part, its negative, and margins."""
+    constraints, state_of_row = _rejected_actions(mdp, policy)
+    margins = _margin_columns(state_of_row)
+    return sparse.hstack([-constraints, constraints, margins]), margins.shape[1]
 
 
 def _maximise(gains: Floats, rows: Any, limits: Floats, bounds: Any) -> tuple[Floats, float]:
@@ -155,4 +187,4 @@ def _maximise(gains: Floats, rows: Any, limits: Floats, bounds: Any) -> tuple[Fl
         )
     if not result.success:
         raise ValueError(f"The linear programme was not solved: {result.message}")
-    return result.x + 0.0, 0.0 - float(result.fun)
+    return result.x + 0.0, -float(result.fun) + 0.0  # adding zero turns -0.0 into 0.0

@@ -1,52 +1,63 @@
 """Ng and Russell's (2000) method for when the policy is seen only through sampled episodes."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from latent_intentions.core.episodes import Episodes
 from latent_intentions.core.gridworld import sample_episodes
-from latent_intentions.irl.margin import maximise_soft_margins
-from latent_intentions.irl.task import RewardFit, Task, discounted_visits
+from latent_intentions.irl.margin import MarginFit, maximise_soft_margins
+from latent_intentions.irl.problem import MDP, check_demonstrations, check_features
 
 
 def max_margin_sampled(
-    task: Task,
-    shown: Episodes,
+    mdp: MDP,
+    demonstrations: Episodes,
     features: ArrayLike | None = None,
     *,
     iterations: int = 15,
     runs: int = 200,
     seed: int = 0,
-) -> list[RewardFit]:
-    """The reward after each iteration; the last is the method's answer.
+) -> list[MarginFit]:
+    """The reward under which episodes most outscore rival policies (Ng and Russell, section 5).
 
-    An iteration finds the weights under which the demonstrations most outscore all rival policies
-    so far, and adds the policy that is optimal for them as a rival. The first rival is random.
-    Each is valued by at least `runs` simulated episodes with the demonstrations' starts and
-    lengths. The actions shown are never used.
+    Args:
+        mdp: The process in which the demonstrator acted.
+        demonstrations: The episodes that were seen. Their actions are never used.
+        features: States x weights. By default each state has a weight of its own.
+        iterations: Each finds the best weights against the rivals so far, and adds the policy that
+            is optimal for them as a rival. The first rival acts at random.
+        runs: The fewest simulated episodes that value a rival. They have the demonstrations'
+            starts and lengths.
+        seed: Seeds those episodes.
 
-    >>> task = Task(np.eye(2)[[[0, 1], [1, 0]]], discount=0.5)  # stay or switch
-    >>> shown = Episodes.from_pairs([([0, 1, 1], [1, 0, 0])], n_states=2, n_actions=2)
-    >>> max_margin_sampled(task, shown, iterations=2)[-1].rewards.tolist()
+    Returns:
+        The fit after each iteration. The last is the method's answer.
+
+    >>> stay_or_switch = MDP([[[1, 0], [0, 1]], [[0, 1], [1, 0]]], discount=0.5)
+    >>> seen = Episodes.from_pairs([([0, 1, 1], [1, 0, 0])], n_states=2, n_actions=2)
+    >>> max_margin_sampled(stay_or_switch, seen, iterations=2)[-1].rewards.tolist()
     [-1.0, 1.0]
     """
-    task.check_demonstrations(shown)
+    check_demonstrations(mdp, demonstrations)
     if iterations < 1 or runs < 1:
         raise ValueError("Ask for at least one iteration and one run.")
-    table, rng = task.check_features(features), np.random.default_rng(seed)
-    repeats = -(-runs // (len(shown.bounds) - 1))
-    starts = np.tile(shown.states[shown.bounds[:-1]], repeats)
-    lengths = np.tile(np.diff(shown.bounds), repeats)
+    table, rng = check_features(mdp, features), np.random.default_rng(seed)
+    repeats = math.ceil(runs / demonstrations.n_episodes)
+    starts = np.tile(demonstrations.first_states, repeats)
+    lengths = np.tile(demonstrations.lengths, repeats)
     steps = np.arange(lengths.max())
-    worth = task.discount**steps * (steps < lengths[:, None]) / len(starts)
+    step_weights = np.where(steps < lengths[:, None], mdp.discount**steps, 0) / len(starts)
 
-    observed = discounted_visits(shown, task.discount)
-    rival = np.full((task.n_states, task.n_actions), 1 / task.n_actions)
-    leads, fits = [], []
+    observed = demonstrations.discounted_visits(mdp.discount)
+    rival = np.full((mdp.n_states, mdp.n_actions), 1 / mdp.n_actions)
+    gaps, fits = [], []
     for _ in range(iterations):
-        states, _ = sample_episodes(task.transitions, rival, starts, len(steps), rng)
-        leads.append((observed - np.bincount(states.ravel(), worth.ravel(), len(table))) @ table)
-        weights, objective = maximise_soft_margins(np.array(leads), np.arange(len(leads)))
-        fits.append(RewardFit(weights, table @ weights, objective))
-        rival = task.policy(fits[-1].rewards)
+        states, _ = sample_episodes(mdp.transitions, rival, starts, len(steps), rng)
+        visits = np.bincount(states.ravel(), step_weights.ravel(), mdp.n_states)
+        gaps.append((observed - visits) @ table)
+        weights, objective = maximise_soft_margins(np.array(gaps), np.arange(len(gaps)))
+        fits.append(MarginFit(weights, table @ weights, objective))
+        rival = mdp.policy(fits[-1].rewards)
     return fits
