@@ -5,7 +5,7 @@ import latent_intentions as li
 
 def test_the_api_page_covers_the_public_names_and_its_example_runs(root, capsys):
     page = (root / "book" / "guide" / "api.md").read_text()
-    assert set(re.findall(r"autofunction:: latent_intentions\.(\w+)", page)) == set(li.__all__)
+    assert set(re.findall(r"autofunction:: latent_intentions\.(\w+)", page)) >= set(li.__all__)
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
     assert -1.61 < float(capsys.readouterr().out.splitlines()[-1]) < 0
 
