@@ -11,14 +11,14 @@ from benchmarks.timing import Timed, best_time
 from sympy.core.cache import clear_cache
 
 from latent_intentions.games.equilibrium import solve_game
-from latent_intentions.games.experiments import both_want_lane_one, drive
 from latent_intentions.games.inverse import fit_game
-from latent_intentions.games.lane_change import START, lane_change_game
 from latent_intentions.games.record import observe
+from latent_intentions.publish.definitions import load_definitions
 
+CHAPTER = load_definitions("level_two")
 AGREEMENT = 1e-4
 # Cars 3 and 4 repeat the first pair, 5 m ahead.
-FOUR_CARS = np.r_[START, START + np.tile([0, 5, 0, 0], 2)]
+FOUR_CARS = np.r_[CHAPTER.START, CHAPTER.START + np.tile([0, 5, 0, 0], 2)]
 
 
 def problem(cars: int, horizon: int) -> dict:
@@ -26,7 +26,7 @@ def problem(cars: int, horizon: int) -> dict:
 
 
 def ours(start: np.ndarray, targets: np.ndarray, horizon: int) -> Timed:
-    game = replace(lane_change_game(len(targets)), horizon=horizon)
+    game = replace(CHAPTER.lane_change_game(len(targets)), horizon=horizon)
     timed = best_time(lambda: solve_game(game, start, targets))
     assert timed.result.solved
     return timed
@@ -46,8 +46,8 @@ def race() -> None:
         f"{name} took {duration(peer.seconds)} and differed by {gaps[name]:.0e}"
         for name, peer in peers.items()
     )
-    record = observe(drive(both_want_lane_one(3, 3)), control_noise=0.1)
-    fit = best_time(lambda: fit_game(lane_change_game(), record)).seconds
+    record = observe(CHAPTER.drive(CHAPTER.both_want_lane_one(3, 3)), control_noise=0.1)
+    fit = best_time(lambda: fit_game(CHAPTER.lane_change_game(), record)).seconds
     write_table(
         "bench-games",
         [race_row("Cold lane-change solve, 2 cars, 15 steps", seconds, times, "5×")],
@@ -65,7 +65,7 @@ def growth() -> None:
     for cars in (2, 3, 4):
         clear_cache()
         started = time.process_time()
-        lane_change_game.__wrapped__(cars)
+        CHAPTER.lane_change_game.__wrapped__(cars)
         row = {"Cars": str(cars), "Defining the game": duration(time.process_time() - started)}
         for horizon in (15, 30, 60, 150):
             seconds, found = ours(**problem(cars, horizon))

@@ -4,14 +4,11 @@ import numpy as np
 from benchmarks.tables import write_table
 from numpy.typing import ArrayLike
 
-from latent_intentions.games import elicited
 from latent_intentions.games.equilibrium import solve_game
-from latent_intentions.games.experiments import deadlock_fits, mismatch_claims
-from latent_intentions.games.lane_change import START, lane_change_game
-from latent_intentions.games.people import infer_held_out
-from latent_intentions.games.public_goods import simulate_believers
+from latent_intentions.publish.definitions import load_definitions
 from latent_intentions.stats.clustered import clustered_share
 
+CARS, PEOPLE = load_definitions("level_two"), load_definitions("level_two_people")
 SEED = 1  # the chapter uses 0
 
 
@@ -20,8 +17,8 @@ def out_of(flags: ArrayLike) -> str:
 
 
 def solver(count: int = 1000) -> dict[str, str]:
-    rng, game = np.random.default_rng(SEED), lane_change_game()
-    starts = rng.normal(START, np.tile([0.03, 0.5, 0.1, 0.3], 2), (count, 8))
+    rng, game = np.random.default_rng(SEED), CARS.lane_change_game()
+    starts = rng.normal(CARS.START, np.tile([0.03, 0.5, 0.1, 0.3], 2), (count, 8))
     targets = rng.uniform(0, 4, (count, 2))
     found = solve_game(game, starts, targets, gradients=True)
     step = 1e-5 * np.eye(2)[:, None]
@@ -39,8 +36,8 @@ def solver(count: int = 1000) -> dict[str, str]:
 
 
 def deadlock(draws: int = 40) -> dict[str, str]:
-    exact = deadlock_fits(draws // 2, 0.0, SEED)["error"].groupby("draw").max()
-    fits = deadlock_fits(draws, 0.1, SEED)
+    exact = CARS.deadlock_fits(draws // 2, 0.0, SEED)["error"].groupby("draw").max()
+    fits = CARS.deadlock_fits(draws, 0.1, SEED)
     worst = fits["error"].groupby("draw").max()
     spread = f"{worst.median():.3f} m (nine in ten under {worst.quantile(0.9):.2f} m)"
     return {
@@ -55,7 +52,7 @@ def deadlock(draws: int = 40) -> dict[str, str]:
 def mismatches() -> dict[str, str]:
     results = {}
     for error, noise, draws in ((0, 0.1, 100), (0, 0, 20), (0.25, 0.1, 30), (1, 0.1, 30)):
-        claims = mismatch_claims(draws, error, noise, SEED)
+        claims = CARS.mismatch_claims(draws, error, noise, SEED)
         beliefs = f"beliefs {error:g} m out" if error else "correct beliefs"
         share = clustered_share(claims, np.arange(draws))
         results[f"Mismatch claimed: {beliefs}, noise {noise:g}, {draws} drives"] = f"{share:.0%}"
@@ -67,10 +64,10 @@ def people(worlds: int = 4) -> dict[str, str]:
     for truth in (1, 2):
         wins = 0
         for world in range(worlds):
-            panel = simulate_believers(40, truth, seed=SEED + world)[0]
-            inferred = {str(level): infer_held_out(panel, level)[0] for level in (1, 2)}
-            errors = elicited.belief_errors(panel, inferred)
-            wins += elicited.error_table(errors, panel["unit"], "1").loc["2", "gain"].low > 0
+            panel = PEOPLE.simulate_believers(40, truth, seed=SEED + world)[0]
+            inferred = {str(level): PEOPLE.infer_held_out(panel, level)[0] for level in (1, 2)}
+            errors = PEOPLE.belief_errors(panel, inferred)
+            wins += PEOPLE.error_table(errors, panel["unit"], "1").loc["2", "gain"].low > 0
         name = f"Level 2 reads beliefs better than level 1, among 160 level-{truth} people"
         results[name] = f"{wins} of {worlds} populations"
     return results

@@ -7,11 +7,10 @@ import sympy
 from scipy.optimize import minimize
 
 from latent_intentions.games.equilibrium import roll_out, solve_game
-from latent_intentions.games.experiments import both_want_lane_one, drive
 from latent_intentions.games.game import Parameter, define_game
-from latent_intentions.games.lane_change import START, lane_change_game
-from latent_intentions.games.linear_quadratic import LinearQuadratic, shared_state
+from latent_intentions.publish.definitions import load_definitions
 
+chapter = load_definitions("level_two")
 STEPS = 4
 CHASE_START, CHASE_WEIGHTS = np.array([0.3, -0.6]), np.array([2.0, 0.4])
 
@@ -89,7 +88,7 @@ def slsqp(totals, controls, columns, players, offset=0.0):
 def test_a_random_three_player_lq_game_has_its_analytic_solution(seed):
     rng = np.random.default_rng(seed)
     roots = rng.normal(size=(3, 2, 2))
-    exact = LinearQuadratic(
+    exact = chapter.LinearQuadratic(
         rng.normal(size=(2, 2)) / 2, rng.normal(size=(2, 4)), roots @ roots.mT, [1, 2, 1], 6
     )
     start, weights = rng.normal(size=2), rng.uniform(0.2, 3, 3)
@@ -97,20 +96,31 @@ def test_a_random_three_player_lq_game_has_its_analytic_solution(seed):
     np.testing.assert_allclose(found.controls, exact.equilibrium(start, weights), atol=1e-9)
 
 
+def test_one_step_by_hand():
+    # Each plays -weight / (1 + the sum of the weights).
+    exact = chapter.shared_state(horizon=1)
+    found = solve_game(exact.game, [1], [1, 3], gradients=True)
+    np.testing.assert_allclose(found.controls, [[-0.2, -0.6]])
+    np.testing.assert_allclose(exact.equilibrium([1], [1, 3]), [[-0.2, -0.6]])
+    np.testing.assert_allclose(found.by_parameters[0, 0], [-0.16, 0.04])
+
+
 def test_the_lane_change_agrees_with_slsqp_on_the_summed_cost():
-    found = solve_game(lane_change_game(), START, [1, 1])
+    found = solve_game(chapter.lane_change_game(), chapter.START, [1, 1])
     assert found.residual <= 1e-8
     np.testing.assert_allclose(found.controls[0], [-1.4447, 3, -3.9505, 0.8890], atol=1e-4)
-    other = slsqp(lambda u: lane_totals(u, START, 1), np.zeros((15, 4)), [0, 1, 2, 3], [0, 1])
+    other = slsqp(
+        lambda u: lane_totals(u, chapter.START, 1), np.zeros((15, 4)), [0, 1, 2, 3], [0, 1]
+    )
     np.testing.assert_allclose(found.controls, other, atol=1e-4)
-    margins = lane_totals(found.controls, START, 1)[1]
+    margins = lane_totals(found.controls, chapter.START, 1)[1]
     assert margins.min() > -1e-8 and found.multipliers.min() >= 0
 
 
 @pytest.mark.parametrize("car", [0, 1])
 def test_the_plans_behind_the_deadlock_are_best_responses(car):
-    start, targets = drive(both_want_lane_one(3, 3)).states[-1], np.array([3, 1])
-    plan = solve_game(lane_change_game(), start, targets).controls
+    start, targets = chapter.drive(chapter.both_want_lane_one(3, 3)).states[-1], np.array([3, 1])
+    plan = solve_game(chapter.lane_change_game(), start, targets).controls
     reply = slsqp(
         lambda u: lane_totals(u, start, targets), plan, [2 * car, 2 * car + 1], [car], 0.1
     )
@@ -145,7 +155,10 @@ def test_gradients_match_finite_differences(crowded_chase):
     torch = pytest.importorskip("torch")
     from latent_intentions.games.differentiable import torch_equilibrium
 
-    cases = (crowded_chase, CHASE_START, CHASE_WEIGHTS), (lane_change_game(), START, [1.0, 1.2])
+    cases = (
+        (crowded_chase, CHASE_START, CHASE_WEIGHTS),
+        (chapter.lane_change_game(), chapter.START, [1.0, 1.2]),
+    )
     for game, start, parameters in cases:
         inputs = [torch.tensor(np.array(x), requires_grad=True) for x in (start, [parameters] * 2)]
 
@@ -160,13 +173,13 @@ def test_a_failed_solve_is_reported_and_never_differentiated():
     torch = pytest.importorskip("torch")
     from latent_intentions.games.differentiable import torch_equilibrium
 
-    starts = np.array([START, [1, 1, 0, 1, 1.5, 1, 0, 1]])
-    found = solve_game(lane_change_game(), starts, [1, 1], gradients=True)
+    starts = np.array([chapter.START, [1, 1, 0, 1, 1.5, 1, 0, 1]])
+    found = solve_game(chapter.lane_change_game(), starts, [1, 1], gradients=True)
     assert found.status.tolist() == ["solved", "did not converge"]
     assert np.isnan(found.controls[1]).all() and np.isnan(found.by_parameters[1]).all()
 
     targets = torch.ones(2, dtype=torch.float64, requires_grad=True)
-    controls, _, solved = torch_equilibrium(lane_change_game(), starts, targets)
+    controls, _, solved = torch_equilibrium(chapter.lane_change_game(), starts, targets)
     with pytest.raises(ValueError, match="failed solve"):
         controls.sum().backward(retain_graph=True)
     controls[solved].sum().backward()
@@ -191,8 +204,8 @@ def test_every_function_is_evaluated_rightly():
 
 
 def test_a_batch_over_starts_windows_and_agents_equals_single_solves():
-    game = pickle.loads(pickle.dumps(lane_change_game()))
-    states = drive(both_want_lane_one(3, 3), 2).path[::3]
+    game = pickle.loads(pickle.dumps(chapter.lane_change_game()))
+    states = chapter.drive(chapter.both_want_lane_one(3, 3), 2).path[::3]
     beliefs = np.random.default_rng(0).uniform(0.5, 3.5, (2, 1, 2, 2))
     batch = solve_game(game, states[:, None], beliefs)
     assert batch.controls.shape == (2, 3, 2, 15, 4) and batch.solved.all()
@@ -202,7 +215,7 @@ def test_a_batch_over_starts_windows_and_agents_equals_single_solves():
 
 
 def test_bad_input_names_its_cause():
-    game = shared_state().game
+    game = chapter.shared_state().game
     for problem, attempt in [
         ("must end in", lambda: solve_game(game, [1], [1, 2, 3])),
         ("NaN", lambda: solve_game(game, [np.nan], [1, 2])),
@@ -220,8 +233,8 @@ def test_bad_input_names_its_cause():
 @pytest.mark.parametrize("horizon", [30, 60])
 def test_long_horizons_escape_the_saddles_that_newton_steps_find(horizon):
     rng = np.random.default_rng(0)
-    starts, targets = rng.normal(START, 0.05, (6, 8)), rng.uniform(0.5, 3.5, (6, 2))
-    found = solve_game(replace(lane_change_game(), horizon=horizon), starts, targets)
+    starts, targets = rng.normal(chapter.START, 0.05, (6, 8)), rng.uniform(0.5, 3.5, (6, 2))
+    found = solve_game(replace(chapter.lane_change_game(), horizon=horizon), starts, targets)
     assert found.solved.all()
     for plan, start, target in zip(found.controls, starts, targets, strict=True):
         assert lane_totals(plan, start, target)[1].min() > -1e-8

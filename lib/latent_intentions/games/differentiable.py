@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from latent_intentions.core.extras import require
-from latent_intentions.games.equilibrium import roll_out_slopes, solve_game
+from latent_intentions.games.equilibrium import roll_out_jacobians, solve_game
 from latent_intentions.games.game import DynamicGame
 
 if TYPE_CHECKING:
@@ -17,17 +17,18 @@ else:
 def torch_equilibrium(
     game: DynamicGame, start: Any, parameters: Any
 ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-    """`solve_game` for tensors: the controls, the states, and which of the batch were solved.
+    """`solve_game` as a layer of a torch model. It needs the `torch` extra.
 
     Gradients flow to `start` and `parameters`. A failed solve's plans are NaN, and a backward pass
     that reaches them raises an error: select `controls[solved]` first.
 
-    >>> from latent_intentions.games.linear_quadratic import shared_state
-    >>> weights = torch.tensor([1.0, 3.0], requires_grad=True)
-    >>> controls, states, solved = torch_equilibrium(shared_state(horizon=1).game, [1.0], weights)
-    >>> controls[0, 0].backward()
-    >>> weights.grad
-    tensor([-0.1600,  0.0400])
+    Args:
+        game: From `define_game`.
+        start: The first state (... x states).
+        parameters: Theta (... x parameters).
+
+    Returns:
+        The controls (... x horizon x controls), the states that follow them, and `solved` (...).
     """
     start, parameters = (torch.as_tensor(x, dtype=torch.float64) for x in (start, parameters))
     batch = torch.broadcast_shapes(start.shape[:-1], parameters.shape[:-1])
@@ -56,8 +57,10 @@ class _Solve(torch.autograd.Function):
             )
         of_controls = np.concatenate([found.by_start, found.by_parameters], axis=-1)
         of_start = np.eye(n, of_controls.shape[-1])
-        of_states = roll_out_slopes(found.game, found.start, found.controls, of_start, of_controls)
-        slopes = np.concatenate([of_controls, of_states], axis=-2)
-        slopes[~found.solved] = 0
-        total = by_controls.new_tensor(np.einsum("...tk,...tks->...s", upstream, slopes))
+        of_states = roll_out_jacobians(
+            found.game, found.start, found.controls, of_start, of_controls
+        )
+        jacobians = np.concatenate([of_controls, of_states], axis=-2)
+        jacobians[~found.solved] = 0
+        total = by_controls.new_tensor(np.einsum("...tk,...tks->...s", upstream, jacobians))
         return None, total[..., :n], total[..., n:]

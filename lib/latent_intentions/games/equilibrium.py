@@ -49,13 +49,20 @@ def solve_game(
 ) -> Equilibrium:
     """Find plans from which no player gains by a small change of their own.
 
-    Leading axes of `start` and `parameters` broadcast into a batch. Of several equilibria, the
-    one reached from the controls in `guess` is returned, so the choice never depends on the batch
-    or on earlier calls. The derivatives have no columns unless `gradients` is set.
+    A primal-dual interior-point method solves the players' stacked first-order conditions, and the
+    implicit function theorem gives the derivatives (Khan, Li and Fridovich-Keil 2025).
 
-    >>> from latent_intentions.games.linear_quadratic import shared_state
-    >>> solve_game(shared_state(horizon=1).game, [1], [1, 3]).controls.round(6)
-    array([[-0.2, -0.6]])
+    Args:
+        game: From `define_game`.
+        start: The first state (... x states). Leading axes broadcast with those of `parameters`.
+        parameters: Theta (... x parameters).
+        gradients: Whether to differentiate the plans. If not, the derivatives have no columns.
+        guess: Controls to start from. Of several equilibria, the one reached from here is returned,
+            so the choice never depends on the batch or on earlier calls.
+        tolerance: The largest residual that counts as solved.
+
+    Returns:
+        The open-loop Nash equilibria, with `controls` as ... x horizon x controls.
     """
     start = checked(start, (game.n_states,), "start")
     parameters = checked(parameters, (len(game.parameters),), "parameters")
@@ -64,7 +71,7 @@ def solve_game(
     controls = _flat(guess, batch, plan)
     multipliers = np.empty((len(controls), game.horizon, game.program.n_constraints))
     n_sources = game.n_states + len(game.parameters) if gradients else 0
-    slopes = np.empty((len(controls), *plan, n_sources))
+    jacobians = np.empty((len(controls), *plan, n_sources))
     report = np.empty((len(controls), 3))
     kernels.solve_batch(
         game.program,
@@ -74,39 +81,40 @@ def solve_game(
         game.selection == "downhill",
         controls,
         multipliers,
-        slopes if gradients else slopes[:0],
+        jacobians if gradients else jacobians[:0],
         report,
     )
-    failed = report[:, 0] != kernels.SOLVED
-    controls[failed] = multipliers[failed] = slopes[failed] = np.nan
-    slopes = slopes.reshape(*batch, *plan, n_sources)
+    status, residual, iterations = report.T
+    failed = status != kernels.SOLVED
+    controls[failed] = multipliers[failed] = jacobians[failed] = np.nan
+    jacobians = jacobians.reshape(*batch, *plan, n_sources)
     return Equilibrium(
-        game,
-        start,
-        controls.reshape(*batch, *plan),
-        multipliers.reshape(batch + multipliers.shape[1:]),
-        ~failed.reshape(batch),
-        _STATUS[report[:, 0].astype(int)].reshape(batch),
-        report[:, 1].reshape(batch),
-        report[:, 2].astype(np.int64).reshape(batch),
-        slopes[..., : game.n_states],
-        slopes[..., game.n_states :],
+        game=game,
+        start=start,
+        controls=controls.reshape(*batch, *plan),
+        multipliers=multipliers.reshape(batch + multipliers.shape[1:]),
+        solved=~failed.reshape(batch),
+        status=_STATUS[status.astype(int)].reshape(batch),
+        residual=residual.reshape(batch),
+        iterations=iterations.astype(np.int64).reshape(batch),
+        by_start=jacobians[..., : game.n_states],
+        by_parameters=jacobians[..., game.n_states :],
     )
 
 
 def roll_out(game: DynamicGame, start: ArrayLike, controls: ArrayLike) -> Floats:
     """The state after each row of `controls`."""
-    return _roll(game, np.asarray(start), np.asarray(controls), False)[0]
+    return _roll(game, np.asarray(start), np.asarray(controls), gradients=False)[0]
 
 
-def roll_out_slopes(
+def roll_out_jacobians(
     game: DynamicGame, start: NDArray, controls: NDArray, of_start: NDArray, of_controls: NDArray
 ) -> Floats:
     """The derivatives of the rolled-out states, given those of the start and of the controls."""
-    slopes, m = _roll(game, start, controls, True)[1], game.n_controls
+    jacobians, m = _roll(game, start, controls, gradients=True)[1], game.n_controls
     steps = [of_start]
     for t in range(controls.shape[-2]):
-        by_control, by_state = slopes[..., t, :, :m], slopes[..., t, :, m:]
+        by_control, by_state = jacobians[..., t, :, :m], jacobians[..., t, :, m:]
         steps.append(by_control @ of_controls[..., t, :, :] + by_state @ steps[-1])
     return np.stack(steps[1:], axis=-3)
 
@@ -122,18 +130,18 @@ def checked(values: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
 
 
 def _roll(
-    game: DynamicGame, start: NDArray, controls: NDArray, with_slopes: bool
+    game: DynamicGame, start: NDArray, controls: NDArray, gradients: bool
 ) -> tuple[NDArray, NDArray]:
     n, m = game.n_states, game.n_controls
     if start.shape[-1:] != (n,) or controls.ndim < 2 or controls.shape[-1] != m:
         raise ValueError(f"This game needs a start of {n} numbers and rows of {m} controls.")
     batch, steps = np.broadcast_shapes(start.shape[:-1], controls.shape[:-2]), controls.shape[-2]
     states = np.empty((math.prod(batch), steps, n))
-    slopes = np.zeros((len(states), steps, n, (m + n) * with_slopes))
+    jacobians = np.zeros((len(states), steps, n, m + n if gradients else 0))
     if states.size:
         flat = _flat(start, batch, (n,)), _flat(controls, batch, (steps, m))
-        kernels.roll_batch(game.program, *flat, states, slopes if with_slopes else slopes[:0])
-    return states.reshape(*batch, steps, n), slopes.reshape(batch + slopes.shape[1:])
+        kernels.roll_batch(game.program, *flat, states, jacobians if gradients else jacobians[:0])
+    return states.reshape(*batch, steps, n), jacobians.reshape(batch + jacobians.shape[1:])
 
 
 def _flat(values: ArrayLike, batch: tuple[int, ...], shape: tuple[int, ...]) -> NDArray:

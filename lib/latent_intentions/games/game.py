@@ -75,11 +75,22 @@ def define_game(
 ) -> DynamicGame:
     """Define a game in which player i sets the next `controls[i]` entries of the vector u.
 
-    `dynamics(x, u)` gives the next state. `costs(x, u, theta)` gives each player's cost for one
-    step, and `constraints(x, u, theta)` numbers that must not be negative; both see the state
-    that u leads to. `final_costs(x, theta)` is added at the horizon. The functions are called once,
-    on arrays of SymPy symbols, so they may use arithmetic and SymPy's smooth functions but no `if`.
-    A constraint binds everyone who can affect it, with one multiplier for all.
+    The functions are called once, on arrays of SymPy symbols, so they may use arithmetic and
+    SymPy's smooth functions but no `if`. Costs and constraints see the state that u leads to.
+
+    Args:
+        dynamics: `dynamics(x, u)` gives the next state.
+        costs: `costs(x, u, theta)` gives each player's cost for one step.
+        constraints: `constraints(x, u, theta)` gives numbers that must not be negative. Each binds
+            everyone who can affect it, with one multiplier for all.
+        n_states: The length of x.
+        controls: How many controls each player has.
+        parameters: The entries of theta.
+        horizon: The steps in a plan.
+        final_costs: `final_costs(x, theta)` is added to the costs at the horizon.
+
+    Returns:
+        The game, with its optimality conditions derived.
 
     >>> tug = define_game(
     ...     lambda x, u: x + u[0] + u[1],
@@ -99,11 +110,13 @@ def define_game(
     last = sympy.Symbol("last", real=True)
     after = _trace("dynamics", dynamics, n_states, x, u)
     paid = _trace("costs", costs, len(controls), after, u, theta)
-    if final_costs:
+    if final_costs is not None:
         paid = paid + last * _trace("final_costs", final_costs, len(controls), after, theta)
-    margins = _trace("constraints", constraints or (lambda *_: []), None, after, u, theta)
+    margins = []
+    if constraints is not None:
+        margins = [*_trace("constraints", constraints, None, after, u, theta)]
     owners = [player for player, count in enumerate(controls) for _ in range(count)]
-    program = build_program([*u], [*x], [*theta], last, [*after], [*paid], [*margins], owners)
+    program = build_program([*u], [*x], [*theta], last, [*after], [*paid], margins, owners)
     return DynamicGame(parameters, horizon, program)
 
 

@@ -2,11 +2,11 @@
 
 States and costates are eliminated, and each Newton step is a Riccati sweep, so the work is linear
 in the horizon. The kernels are compiled once for all games, and are written as plain loops in one
-file because that compiles fastest and keeps numba's cache honest.
+file because that compiles fastest and keeps numba's cache honest. Throughout, `p` is the game's
+`Program` and `r` its registers, a row a step; there are `m` controls, `n` states, `c` constraints.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 from numba import njit
@@ -22,12 +22,12 @@ _TO_BOUNDARY = 0.995
 # A constraint's weight y / s is capped at the inverse of this, or the sweep would lose all digits.
 _SOFTNESS = 1e-9
 # Tried in turn: (nudge to the first guess, longest step, whether to turn away from saddles).
-_ATTEMPTS = ((0.0, np.inf, 0.0), (0.0, np.inf, 1.0), (0.1, 0.5, 1.0))
+_ATTEMPTS = ((0.0, np.inf, False), (0.0, np.inf, True), (0.1, 0.5, True))
+# Arguments of `_sweep`. Given Python's own constants, numba would compile it once for each.
+_NEWTON_STEP, _DERIVATIVES, _ALL_PLAYERS = np.True_, np.False_, np.int64(-1)
 
+_helper = njit(error_model="numpy", fastmath={"contract"})
 _kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
-# Helpers allocate nothing and are never called from Python: no reference counts, no wrappers.
-_LEAN: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-_helper = njit(error_model="numpy", fastmath={"contract"}, **_LEAN)
 
 
 @_helper
@@ -104,11 +104,11 @@ def _sweep(
     p: Program,
     r: NDArray,
     weight: NDArray,
-    push: NDArray,
+    dy: NDArray,
     gains: NDArray,
     work: NDArray,
-    newton: bool,
-    alone: int,
+    newton: np.bool_,
+    alone: int | np.int64,
     damping: float,
 ) -> float:
     """Eliminate the controls from the last step to the first, and return the least pivot.
@@ -116,7 +116,8 @@ def _sweep(
     Control k then changes by -`gains[t, k]` times the changes in later controls, the state and
     the last columns: one for a Newton step, or else one for each parameter. With `alone` set to a
     player, the others are held still, and positive pivots show that this player is at a minimum.
-    `damping` is added to each player's curvature in each of their controls.
+    `damping` is added to each player's curvature in each of their controls. A multiplier changes by
+    `dy` less `weight` times the change in its constraint.
     """
     entries, starts, m, n = p.entries, p.starts, len(p.owners), p.n_states
     width, n_costates = gains.shape[2], p.n_costates
@@ -149,7 +150,7 @@ def _sweep(
             if place < known:
                 system[target, place] -= value * weight[t, k] * r[t, links[e, 4]]
             elif newton and place == m + n + p.n_parameters:
-                system[target, m + n] += value * push[t, k]
+                system[target, m + n] += value * dy[t, k]
         for e in range(starts[op.CONDITIONS_BY_COSTATE, 1], len(entries)):
             target, via, value = entries[e, 0], entries[e, 1], r[t, entries[e, 2]]
             for column in range(width):
@@ -196,13 +197,14 @@ def _converge(
     work: NDArray,
     change: NDArray,
     tolerance: float,
-    reach: float,
+    max_step: float,
     downhill: bool,
 ) -> tuple[float, int]:
     """Follow the central path from the controls in `r`. Returns the residual and step count."""
     entries, m, n, c = p.entries, len(p.owners), p.n_states, p.n_constraints
     y = m + n + p.n_parameters + 1
-    slack, weight, push, rise = duals[0], duals[1], duals[2], duals[3]
+    # `dy` and `ds` become the Newton steps of the multipliers and of the slacks.
+    slack, weight, dy, ds = duals[0], duals[1], duals[2], duals[3]
     _forward(p, r)
     for t in range(len(r)):
         for k in range(c):
@@ -221,12 +223,12 @@ def _converge(
                 multiplier, margin = r[t, y + k], r[t, entries[n + k, 2]]
                 scale = 1 / (slack[t, k] + _SOFTNESS * multiplier)
                 weight[t, k] = multiplier * scale
-                push[t, k] = (barrier - multiplier * margin) * scale
-                rise[t, k] = 0.0
+                dy[t, k] = (barrier - multiplier * margin) * scale
+                ds[t, k] = 0.0
         # Going downhill takes the least damping that makes every pivot positive.
         damping = damping / 4 if damping > 1e-3 else 0.0
         while True:
-            least = _sweep(p, r, weight, push, gains, work, iteration > 0, -iteration, damping)
+            least = _sweep(p, r, weight, dy, gains, work, _NEWTON_STEP, _ALL_PLAYERS, damping)
             if least > 0 or not downhill or damping > 1e9:
                 break
             damping = max(3 * damping, 1e-2)
@@ -236,25 +238,25 @@ def _converge(
         for t in range(len(r)):
             for e in range(p.starts[op.MARGINS_BY_POINT, 1], p.starts[op.MARGINS_BY_POINT + 1, 1]):
                 if entries[e, 1] < m + n:
-                    rise[t, entries[e, 0]] += r[t, entries[e, 2]] * change[t, entries[e, 1]]
+                    ds[t, entries[e, 0]] += r[t, entries[e, 2]] * change[t, entries[e, 1]]
             for k in range(c):
-                push[t, k] -= weight[t, k] * rise[t, k]
-                rise[t, k] += r[t, entries[n + k, 2]] - slack[t, k] + _SOFTNESS * push[t, k]
-                primal = max(primal, -rise[t, k] / slack[t, k])
-                dual = max(dual, -push[t, k] / r[t, y + k])
+                dy[t, k] -= weight[t, k] * ds[t, k]
+                ds[t, k] += r[t, entries[n + k, 2]] - slack[t, k] + _SOFTNESS * dy[t, k]
+                primal = max(primal, -ds[t, k] / slack[t, k])
+                dual = max(dual, -dy[t, k] / r[t, y + k])
             for k in range(m):
                 farthest = max(farthest, abs(change[t, k]) / (1 + abs(r[t, k])))
-        length = 1 / max(1.0, max(primal / _TO_BOUNDARY, farthest / reach))
+        length = 1 / max(1.0, max(primal / _TO_BOUNDARY, farthest / max_step))
         dual_length = 1 / max(1.0, dual / _TO_BOUNDARY)
-        if not length > 1e-10:
+        if math.isnan(length) or length <= 1e-10:
             return residual, iteration
         gap = 0.0
         for t in range(len(r)):
             for k in range(m):
                 r[t, k] += length * change[t, k]
             for k in range(c):
-                slack[t, k] += length * rise[t, k]
-                r[t, y + k] += dual_length * push[t, k]
+                slack[t, k] += length * ds[t, k]
+                r[t, y + k] += dual_length * dy[t, k]
                 gap += slack[t, k] * r[t, y + k] / (len(r) * c)
         _forward(p, r)
 
@@ -268,12 +270,12 @@ def solve_batch(
     only_downhill: bool,
     controls: NDArray,
     multipliers: NDArray,
-    slopes: NDArray,
+    jacobians: NDArray,
     report: NDArray,
 ) -> None:
     """Solve a game for each row, from the guess in `controls`.
 
-    `report` receives the status, residual and iterations. A solved row's `slopes`, unless that
+    `report` receives the status, residual and iterations. A solved row's `jacobians`, unless that
     array is empty, receive the derivatives of its controls in the start and the parameters.
     """
     horizon, m, n, c = controls.shape[1], len(p.owners), p.n_states, p.n_constraints
@@ -283,22 +285,23 @@ def solve_batch(
     duals = np.empty((4, horizon, c))
     work = np.empty((2, p.n_costates + m, point + 1))
     step_gains = np.empty((horizon, m, m + n + 1))
-    slope_gains = np.empty((horizon, m, point))
-    weight, push = duals[1], duals[2]
+    jacobian_gains = np.empty((horizon, m, point))
+    weight, dy = duals[1], duals[2]
     for b in range(len(starts)):
         status, residual, iterations = NOT_CONVERGED, np.inf, 0
-        for nudge, reach, downhill in _ATTEMPTS:
+        for nudge, max_step, downhill in _ATTEMPTS:
             if only_downhill and not downhill:
                 continue
             _load(p, r, starts[b], controls[b])
             for t in range(horizon):
                 for k in range(m):
+                    # An irregular pattern breaks any symmetry between the players.
                     r[t, k] += nudge * math.cos(k * k)
                 for k in range(p.n_parameters):
                     r[t, m + n + k] = parameters[b, k]
-            r[horizon - 1, point] = 1.0
+            r[horizon - 1, point] = 1.0  # the flag for the last step
             residual, steps = _converge(
-                p, r, duals, step_gains, work, change, tolerance, reach, downhill > 0
+                p, r, duals, step_gains, work, change, tolerance, max_step, downhill
             )
             iterations += steps
             if residual > tolerance:
@@ -308,19 +311,19 @@ def solve_batch(
                     binds = r[t, point + 1 + k] > max(r[t, p.entries[n + k, 2]], tolerance)
                     weight[t, k] = 1 / _SOFTNESS if binds else 0.0
             status = SOLVED
-            # Flags are computed, not literal, or numba would compile the sweep once for each.
             for player in range(p.n_players):
-                if not _sweep(p, r, weight, push, step_gains, work, b >= 0, player, 0.0) > 0:
+                least = _sweep(p, r, weight, dy, step_gains, work, _NEWTON_STEP, player, 0.0)
+                if math.isnan(least) or least <= 0:
                     status = SADDLE
             if status == SOLVED:
                 break
-        if status == SOLVED and len(slopes) > 0:
-            _sweep(p, r, weight, push, slope_gains, work, b < 0, -1 - b, 0.0)
+        if status == SOLVED and len(jacobians) > 0:
+            _sweep(p, r, weight, dy, jacobian_gains, work, _DERIVATIVES, _ALL_PLAYERS, 0.0)
             for source in range(m, point):
-                _follow(p, r, slope_gains, change, source)
+                _follow(p, r, jacobian_gains, change, source)
                 for t in range(horizon):
                     for k in range(m):
-                        slopes[b, t, k, source - m] = change[t, k]
+                        jacobians[b, t, k, source - m] = change[t, k]
                         if not math.isfinite(change[t, k]):
                             status = SINGULAR
         for t in range(horizon):
@@ -333,9 +336,9 @@ def solve_batch(
 
 @_kernel
 def roll_batch(
-    p: Program, starts: NDArray, controls: NDArray, states: NDArray, slopes: NDArray
+    p: Program, starts: NDArray, controls: NDArray, states: NDArray, jacobians: NDArray
 ) -> None:
-    """Fill in the state after each step and, unless `slopes` is empty, its derivative in (u, x)."""
+    """Fill in the state after each step, and its Jacobian in (u, x) unless that array is empty."""
     r = np.empty((controls.shape[1], len(p.registers)))
     for b in range(len(starts)):
         _load(p, r, starts[b], controls[b])
@@ -343,6 +346,6 @@ def roll_batch(
         for t in range(len(r)):
             for k in range(p.n_states):
                 states[b, t, k] = r[t, p.entries[k, 2]]
-            if len(slopes) > 0:
+            if len(jacobians) > 0:
                 for e in range(p.starts[op.STATE_BY_POINT, 1], p.starts[op.STATE_BY_POINT + 1, 1]):
-                    slopes[b, t, p.entries[e, 0], p.entries[e, 1]] = r[t, p.entries[e, 2]]
+                    jacobians[b, t, p.entries[e, 0], p.entries[e, 1]] = r[t, p.entries[e, 2]]

@@ -12,11 +12,11 @@ from latent_intentions.games.play import play_game
 from latent_intentions.games.record import Record
 
 
-class Gaps(NamedTuple):
-    """Predicted less seen; its slopes in the first state and the beliefs; and the failed solves."""
+class Residuals(NamedTuple):
+    """Predicted less seen; its Jacobian in the first state and the beliefs; the failed solves."""
 
     values: Floats
-    slopes: Floats
+    jacobian: Floats
     failures: NDArray[np.int64]
 
     @property
@@ -43,10 +43,12 @@ class Misfit:
         seen = np.hstack([record.controls, record.states[1:]])
         seen = seen.reshape(record.n_windows, record.replan, -1)
         seen[~chosen] = np.nan
-        self._first = np.where(chosen[0] and not record.starts_known, record.states[0], np.nan)
+        first = np.full(game.n_states, np.nan)
+        if chosen[0] and not record.starts_known:
+            first = record.states[0]
         self._stretches = chosen & ~np.isnan(seen).all(axis=(1, 2))
         if record.starts_known:
-            # The next window's start is a given, and counts as evidence only for want of controls.
+            # The next window's start is a given, and is fitted only for want of controls.
             if not np.isnan(record.controls).all():
                 seen[:, -1, game.n_controls :] = np.nan
             self._stretches &= ~np.isnan(seen).all(axis=(1, 2))
@@ -54,21 +56,23 @@ class Misfit:
         both = record.state_noise > 0 and record.control_noise > 0
         ratio = record.control_noise / record.state_noise if both else 1.0
         weights = np.broadcast_to([1.0] * game.n_controls + [ratio] * game.n_states, seen.shape)
-        everything = np.r_[self._first, seen.ravel()]
+        everything = np.r_[first, seen.ravel()]
         self._present = ~np.isnan(everything)
         self._seen = everything[self._present]
         self._weights = np.r_[[ratio] * game.n_states, weights.ravel()][self._present]
         columns = np.r_[game.n_controls : seen.shape[-1], np.indices(seen.shape)[-1].ravel()]
-        #: Which gaps each player can affect.
-        self.blame = game.program.influence[:, columns[self._present]]
+        #: Which residuals each player can affect.
+        self.influence = game.program.influence[:, columns[self._present]]
         if not self._stretches.any():
             raise ValueError("Nothing was seen in these windows, so there is nothing to fit.")
 
     def __len__(self) -> int:
         return len(self._seen)
 
-    def __call__(self, beliefs: ArrayLike, first_state: NDArray, gradients: bool = False) -> Gaps:
-        """The gaps for each table in a batch of beliefs."""
+    def __call__(
+        self, beliefs: ArrayLike, first_state: NDArray, gradients: bool = False
+    ) -> Residuals:
+        """The residuals for each table in a batch of beliefs."""
         game, record, n = self.game, self.record, self.game.n_states
         tables = checked(beliefs, (game.n_players, len(game.parameters)), "beliefs")
         batch = np.broadcast_shapes(tables.shape[:-2], first_state.shape[:-1])
@@ -82,25 +86,12 @@ class Misfit:
         )
         steps = np.concatenate([play.controls, play.states], axis=-1).reshape(*batch, -1)
         predicted = np.concatenate([np.broadcast_to(first_state, (*batch, n)), steps], axis=-1)
-        slopes = np.empty((*batch, len(self), 0))
-        if play.control_slopes is not None and play.state_slopes is not None:
-            later = np.concatenate([play.control_slopes, play.state_slopes], axis=-2)
+        jacobian = np.empty((*batch, len(self), 0))
+        if play.control_jacobian is not None and play.state_jacobian is not None:
+            later = np.concatenate([play.control_jacobian, play.state_jacobian], axis=-2)
             width = later.shape[-1]
             first = np.broadcast_to(np.eye(n, width), (*batch, n, width))
-            slopes = np.concatenate([first, later.reshape(*batch, -1, width)], axis=-2)
-            slopes = slopes[..., self._present, :] * self._weights[:, None]
-        gaps = (predicted[..., self._present] - self._seen) * self._weights
-        return Gaps(gaps, slopes, (~play.solved).sum(axis=(-1, -2, -3)))
-
-
-def loss_at(game: DynamicGame, record: Record, beliefs: ArrayLike) -> Floats:
-    """Half the sum of squared gaps, for each table of beliefs, on a record with known starts.
-
-    >>> from latent_intentions.games.linear_quadratic import shared_state
-    >>> record = Record([[1], [np.nan]], [[-1 / 3, np.nan]], replan=1)
-    >>> round(float(loss_at(shared_state(horizon=1).game, record, [[1, 3], [1, 1]])) * 225, 6)
-    2.0
-    """
-    if not record.starts_known:
-        raise ValueError("The windows' starts are not known, so the loss needs a fit's estimate.")
-    return Misfit(game, record)(beliefs, record.states[0]).loss
+            jacobian = np.concatenate([first, later.reshape(*batch, -1, width)], axis=-2)
+            jacobian = jacobian[..., self._present, :] * self._weights[:, None]
+        values = (predicted[..., self._present] - self._seen) * self._weights
+        return Residuals(values, jacobian, (~play.solved).sum(axis=(-1, -2, -3)))

@@ -16,16 +16,16 @@ from latent_intentions.games.record import Record
 
 @dataclass(frozen=True)
 class LevelComparison:
-    """Each level's root mean squared gap on held-out windows, and the evidence for level 2.
+    """Each level's root mean squared gap on held-out windows, and the test of level 1.
 
     The errors are pairs: on windows 1, 3, 5 and so on, counting from 0, and then on the others.
-    `log_evidence` is the log of a likelihood ratio whose mean is at most 1 if beliefs are correct.
+    `log_likelihood_ratio` is the log of a ratio whose mean is at most 1 if beliefs are correct.
     `failures` counts the failed solves of the fits; they count against a fit as any misfit does.
     """
 
     level_one_errors: tuple[float, ...]
     level_two_errors: tuple[float, ...]
-    log_evidence: float
+    log_likelihood_ratio: float
     mismatch: bool
     failures: int
 
@@ -46,13 +46,16 @@ def compare_levels(
     2020) errs on at most the share `false_alarms` of records, even where beliefs are not
     identified, given independent normal noise and a search that finds level 1's best fit.
 
-    >>> from latent_intentions.games.linear_quadratic import shared_state
-    >>> from latent_intentions.games.play import play_game
-    >>> from latent_intentions.games.record import observe
-    >>> game = shared_state().game
-    >>> play = play_game(game, [1], [[1, 3], [0.5, 2]], windows=2, replan=3)
-    >>> compare_levels(game, observe(play)).mismatch
-    True
+    Args:
+        game: From `define_game`.
+        record: What was seen, over two windows or more.
+        false_alarms: The test's size.
+        starts: As for `fit_game`, in each of the four fits.
+        seed: Fixes their starts.
+        first_state: As for `fit_game`.
+
+    Returns:
+        The verdict, its likelihood ratio, and each level's held-out errors.
     """
     if record.n_windows < 2 or not 0 < false_alarms < 1:
         raise ValueError("The test needs 2 windows or more, and `false_alarms` between 0 and 1.")
@@ -66,18 +69,22 @@ def compare_levels(
     log_ratios, errors = [], []
     for trained, tested in ((0, 1), (1, 0)):
         misfit = Misfit(game, record, halves[tested])
-        one, two = (misfit(f[trained].beliefs, f[trained].first_state).loss for f in (ones, twos))
+        one = misfit(ones[trained].beliefs, ones[trained].first_state).loss
+        two = misfit(twos[trained].beliefs, twos[trained].first_state).loss
         hindsight = min(float(one), ones[tested].loss)
         log_ratios.append(
             _log_likelihood(two, len(misfit), twos[trained].noise)
             - _log_likelihood(hindsight, len(misfit), np.sqrt(2 * hindsight / len(misfit)))
         )
         errors.append(np.sqrt(2 * np.array([one, two]) / len(misfit)).tolist())
-    evidence = float(logsumexp(log_ratios, b=0.5))
+    log_mean_ratio = float(logsumexp(log_ratios, b=0.5))
     one_errors, two_errors = zip(*errors, strict=True)
-    failures = sum(fit.failures for fit in ones + twos)
     return LevelComparison(
-        one_errors, two_errors, evidence, bool(evidence >= -np.log(false_alarms)), failures
+        level_one_errors=one_errors,
+        level_two_errors=two_errors,
+        log_likelihood_ratio=log_mean_ratio,
+        mismatch=bool(log_mean_ratio >= -np.log(false_alarms)),
+        failures=sum(fit.failures for fit in ones + twos),
     )
 
 

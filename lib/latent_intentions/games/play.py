@@ -1,4 +1,4 @@
-"""What happens when each player solves the game that they believe in, and plays their part."""
+"""What happens when each player solves the game that they believe in, and owns their part."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from latent_intentions.core.arrays import Floats
-from latent_intentions.games.equilibrium import checked, roll_out, roll_out_slopes, solve_game
+from latent_intentions.games.equilibrium import checked, roll_out, roll_out_jacobians, solve_game
 from latent_intentions.games.game import DynamicGame
 
 
@@ -16,7 +16,7 @@ class Play:
     """Play from `start`: a row a step of the `controls` used and the `states` that followed.
 
     `plans[window, i]` holds everybody's controls as player i imagined them, and `solved[window, i]`
-    whether that solve succeeded. The slopes, where asked for, add a last axis: the start, then
+    whether that solve succeeded. The Jacobians, if asked for, add a last axis: the start, then
     each player's parameters in turn. A batch's axes come before all of these.
     """
 
@@ -26,8 +26,8 @@ class Play:
     replan: int
     plans: Floats
     solved: NDArray[np.bool_]
-    control_slopes: Floats | None = None
-    state_slopes: Floats | None = None
+    control_jacobian: Floats | None = None
+    state_jacobian: Floats | None = None
 
     @property
     def path(self) -> Floats:
@@ -45,15 +45,21 @@ def play_game(
     revised: Mapping[int, ArrayLike] | None = None,
     gradients: bool = False,
 ) -> Play:
-    """Play `windows` windows of `replan` steps (by default the horizon), planning anew for each.
+    """Let each player solve the game that they believe in, and carry out their part of it.
 
-    Row i of `beliefs` holds all of the game's parameters as player i sees them. `revised` gives
-    new beliefs from the windows that it names. A player whose solve fails carries on with their
-    last plan, and then with controls of zero. Leading axes of `start` and `beliefs` broadcast.
+    A player whose solve fails carries on with their last plan, and then with controls of zero.
 
-    >>> from latent_intentions.games.linear_quadratic import shared_state
-    >>> play_game(shared_state().game, [1], [[1, 3], [0.5, 2]]).controls[0].round(6)
-    array([-0.207107, -0.612451])
+    Args:
+        game: From `define_game`.
+        start: The first state (... x states). Leading axes broadcast with those of `beliefs`.
+        beliefs: Row i holds all the parameters as player i sees them (... x players x parameters).
+        windows: How many times the players plan.
+        replan: The steps of each plan that are carried out; by default, all.
+        revised: New beliefs, from the windows that it names.
+        gradients: Whether to differentiate the play in the start and the beliefs.
+
+    Returns:
+        What was played, and what each player planned.
     """
     replan = game.horizon if replan is None else replan
     if windows < 1 or not 1 <= replan <= game.horizon:
@@ -63,34 +69,34 @@ def play_game(
     batch = np.broadcast_shapes(start.shape[:-1], beliefs.shape[:-2])
     state = start = np.broadcast_to(start, (*batch, n))
     n_sources = n + table[0] * table[1]
+    # Each `of_x` is the Jacobian of x in the start and the beliefs.
     of_state = np.broadcast_to(np.eye(n, n_sources), (*batch, n, n_sources))
     of_beliefs = np.eye(n_sources)[n:].reshape(table[0], 1, table[1], n_sources)
     plan = np.zeros((*batch, game.n_players, game.horizon, game.n_controls))
-    of_plan = np.zeros((*plan.shape, n_sources * gradients))
-    plays = game.owners == np.arange(game.n_players)[:, None, None]
+    of_plan = np.zeros((*plan.shape, n_sources if gradients else 0))
+    owns = game.owners == np.arange(game.n_players)[:, None, None]
     steps: list[tuple[NDArray, ...]] = []
-    slopes: list[tuple[NDArray, NDArray]] = []
+    jacobians: list[tuple[NDArray, NDArray]] = []
     for window in range(windows):
-        if revised and window in revised:
+        if revised is not None and window in revised:
             beliefs = checked(revised[window], table, "revised")
+        # Players who all believe in the same game need only one solve.
         agreed = (beliefs == beliefs[..., :1, :]).all()
         imagined = beliefs[..., :1, :] if agreed else beliefs
         found = solve_game(game, state[..., None, :], imagined, gradients=gradients)
         solved = np.broadcast_to(found.solved, plan.shape[:-2])
         plan = np.where(solved[..., None, None], found.controls, _advanced(plan, replan, -2))
-        controls = (plan[..., :replan, :] * plays).sum(axis=-3)
+        controls = (plan[..., :replan, :] * owns).sum(axis=-3)
         states = roll_out(game, state, controls)
         steps.append((controls, states, plan, solved))
         if gradients:
-            new = (
-                found.by_start @ of_state[..., None, None, :, :] + found.by_parameters @ of_beliefs
-            )
+            through_state = found.by_start @ of_state[..., None, None, :, :]
+            new = through_state + found.by_parameters @ of_beliefs
             of_plan = np.where(solved[..., None, None, None], new, _advanced(of_plan, replan, -3))
-            of_controls = (of_plan[..., :replan, :, :] * plays[..., None]).sum(axis=-4)
-            slopes.append(
-                (of_controls, roll_out_slopes(game, state, controls, of_state, of_controls))
-            )
-            of_state = slopes[-1][1][..., -1, :, :]
+            of_controls = (of_plan[..., :replan, :, :] * owns[..., None]).sum(axis=-4)
+            of_states = roll_out_jacobians(game, state, controls, of_state, of_controls)
+            jacobians.append((of_controls, of_states))
+            of_state = of_states[..., -1, :, :]
         state = states[..., -1, :]
     all_controls, all_states, plans, outcomes = zip(*steps, strict=True)
     return Play(
@@ -100,11 +106,12 @@ def play_game(
         replan,
         np.stack(plans, axis=-4),
         np.stack(outcomes, axis=-2),
-        *(np.concatenate(part, axis=-3) for part in zip(*slopes, strict=True)),
+        *(np.concatenate(part, axis=-3) for part in zip(*jacobians, strict=True)),
     )
 
 
 def _advanced(plan: NDArray, steps: int, axis: int) -> NDArray:
+    """What is left of a plan after some steps, with zeros to fill it up."""
     later = np.zeros_like(plan)
     later.swapaxes(0, axis)[:-steps] = plan.swapaxes(0, axis)[steps:]
     return later

@@ -81,7 +81,7 @@ def build_program(
     influence = np.zeros((n_players, m + len(state)), dtype=bool)
     influence[owners, np.arange(m)] = True
     state_by_point = _jacobian(next_state, point)
-    for _ in state:
+    for _ in state:  # an influence may pass through every state in turn
         for row, column, _slope in state_by_point:
             influence[:, m + row] |= influence[:, column]
     # A player needs a costate only for the states that they can move.
@@ -118,8 +118,8 @@ def build_program(
     for constraint, column, value in blocks[MARGINS_BY_POINT]:
         slopes_of[constraint].append((column, value))
     couplings = [
-        (row, column, constraint, writer.register(pull), writer.register(value))
-        for row, constraint, pull in _jacobian(conditions, multipliers)
+        (row, column, constraint, writer.register(by_multiplier), writer.register(value))
+        for row, constraint, by_multiplier in _jacobian(conditions, multipliers)
         for column, value in slopes_of[constraint]
     ]
     return Program(
@@ -177,7 +177,11 @@ class _Writer:
         elif value.is_Mul or (value.is_Pow and value.exp == 2):
             operation, operands = MULTIPLY_ADD, (*_factors(value), sympy.S.Zero)
         elif value.func in _FUNCTIONS:
-            operation, operands = _FUNCTIONS[value.func], (value.args * 3)[:3]
+            # Every instruction has three operands. A function ignores those that it does not need.
+            operation, operands = (
+                _FUNCTIONS[value.func],
+                (value.args[0], value.args[-1], value.args[0]),
+            )
         else:
             raise ValueError(
                 f"The game uses {value}, which the solver cannot differentiate twice. Use "

@@ -74,13 +74,16 @@ def observe(
 ) -> Record:
     """Simulate an onlooker who sees the listed columns at each step, with normal noise.
 
-    By default they see every control, and the state only at the start of each window.
+    Args:
+        play: One play, from `play_game`.
+        control_noise: The standard deviation of the noise on controls.
+        state_noise: The same for states.
+        controls: The columns of the controls that are seen; by default, all.
+        states: The same for states. By default all are seen, but only at each window's start.
+        seed: Fixes the noise.
 
-    >>> from latent_intentions.games.linear_quadratic import shared_state
-    >>> from latent_intentions.games.play import play_game
-    >>> play = play_game(shared_state(horizon=1).game, [1], [[1, 3], [1, 3]])
-    >>> observe(play, controls=[0]).controls.round(3)
-    array([[-0.2,  nan]])
+    Returns:
+        The record, with NaN for what was not seen.
     """
     rng = np.random.default_rng(seed)
     used = rng.normal(play.controls, control_noise)
