@@ -1,4 +1,7 @@
 import io
+import os
+import subprocess
+import sys
 
 import matplotlib.pyplot as plt
 
@@ -20,3 +23,18 @@ def test_the_mark_stays_clear_of_a_legend_along_the_top_when_saved():
     figure.savefig(io.BytesIO(), format="png", bbox_inches="tight")
     plt.close(figure)
     assert not overlaps[-1]
+
+
+def test_a_themed_plot_that_comes_first_leaves_jupyter_showing_figures():
+    script = (
+        "import matplotlib.pyplot as plt\n"
+        "from IPython import InteractiveShell\n"
+        "from latent_intentions.drawing.theme import themed\n"
+        "InteractiveShell.instance().enable_gui = lambda gui: None\n"
+        "with themed(): plt.figure()\n"
+        "print(plt.isinteractive())"
+    )
+    inline = os.environ | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], env=inline, text=True) == "True\n"
+    )

@@ -48,6 +48,8 @@ def use_theme() -> None:
 @contextmanager
 def themed() -> Iterator[None]:
     """Draw a block, or a decorated function, in the book's style, and then restore the user's."""
+    # Jupyter's backend turns the showing of figures on as it loads. Restoring must not undo that.
+    plt.close(plt.figure())
     with mpl.rc_context():
         use_theme()
         yield
