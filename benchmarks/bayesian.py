@@ -7,8 +7,8 @@ from benchmarks.tables import write_table
 
 import latent_intentions as li
 from latent_intentions.baselines.bayesian.model import planted_types
-from latent_intentions.baselines.bayesian.plain import sample_plainly
 from latent_intentions.economy.engine import play
+from latent_intentions.publish.definitions import load_definitions
 
 
 def race(people: int) -> dict[str, str]:
@@ -17,6 +17,7 @@ def race(people: int) -> dict[str, str]:
     fit = li.fit_bayesian_types(panel, 3)
     ours, seconds = fit.draws, time.process_time() - started
 
+    sample_plainly = load_definitions("bayesian_types").sample_plainly
     plain, trace = sample_plainly(panel, fit, labels=False, draws=250, chains=2)
     # The sampler's own processor time for the kept draws: no compilation, and no tuning.
     plain_seconds = float(trace.sample_stats["process_time_diff"].sum())

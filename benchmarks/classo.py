@@ -6,15 +6,16 @@ from benchmarks.tables import duration, race_row, write_table
 from benchmarks.timing import best_time
 
 import latent_intentions as li
-from latent_intentions.baselines.classo_groups import Regression, classify, planted_slopes
-from latent_intentions.baselines.classo_solver import own_slopes
+from latent_intentions.baselines.classo.groups import Regression, classify
+from latent_intentions.baselines.classo.solver import own_slopes
 from latent_intentions.economy.engine import Game, play
 from latent_intentions.panel.studies.catalogue import STUDIES, missing_studies
+from latent_intentions.publish.definitions import load_definitions
 from latent_intentions.report import paths
 
 
 def race(n_people: int, n_rounds: int) -> dict[str, str]:
-    y, x, person, _ = planted_slopes(n_people, n_rounds)
+    y, x, person, _ = load_definitions("classo").planted_slopes(n_people, n_rounds)
     ours = best_time(lambda: classify(Regression.of(y, x, person), [3], [0.5])[0].labels)
     products = Regression.of(y, x, person).whole
     peer = time_peer(

@@ -29,17 +29,27 @@ seed = 0  # seeds every random draw
 output = None  # the folder for results and cached fits; None is _build
 
 # %% tags=["remove-input"]
+import math
+
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from sklearn.metrics import adjusted_rand_score
 
 import latent_intentions as li
 from latent_intentions.baselines.bayesian.fit import fit_best_mode
 from latent_intentions.clustering.recipe import authors_clusters
 from latent_intentions.clustering.trajectories import trajectories
+from latent_intentions.drawing.colours import model_colour
+from latent_intentions.drawing.theme import GREY, WIDTH
+from latent_intentions.economy.engine import Game, play
 from latent_intentions.evaluation.comparison import forecast
 from latent_intentions.evaluation.entrants import (
     BASELINES,
     BAYESIAN,
+    BLACK_BOXES,
     CLASSO,
     DTW,
     FIXED,
@@ -47,20 +57,18 @@ from latent_intentions.evaluation.entrants import (
     LAST_CHOICE,
     MIXTURE,
     PUBLISHED,
-    YARDSTICKS,
+    entrant,
 )
-from latent_intentions.evaluation.families import simulate_family
+from latent_intentions.evaluation.forecasts import Forecasts
 from latent_intentions.panel.studies.catalogue import study_name
-from latent_intentions.report import comparison as results
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import Claim
+from latent_intentions.report.comparison import describe_gap
 from latent_intentions.report.corpus import load_corpus
-from latent_intentions.report.figures.comparison import (
-    plot_accuracy_against_complexity,
-    plot_calibration,
-)
 from latent_intentions.report.text import counted, listed, number, plain, with_interval
 from latent_intentions.report.typology import too_few_groups
+from latent_intentions.stats.clustered import clustered_mean
+from latent_intentions.stats.estimate import Estimate
 from latent_intentions.stats.scores import mean_log_score
 
 chapter = Chapter("all_models", output)
@@ -124,13 +132,26 @@ settings = {"max_intentions": max_intentions, "seed": seed}
 # finite mixture, and other people from the default HIQL, and let both models compete on each.
 # The guide reports the same test for seven families against all the entrants.
 
+
+# %% tags=["remove-input", "not-own-data"]
+def simulate_family(
+    family: str, n_people: int, *, n_rounds: int = 10, max_intentions: int = 6, seed: int = 0
+) -> pd.DataFrame:
+    """Fit a family to a simulated corpus, and let new people drawn from that fit play a game.
+
+    Every family's parameters so come from one source, and none is picked to suit it.
+    """
+    fit = entrant(family, max_intentions)(li.simulate_panel(240, seed, lengths=[10]), seed=seed)
+    return play(fit, n_people, Game(n_rounds=n_rounds), seed=seed + 1)
+
+
 # %% tags=["not-own-data"]
-rivals = [MIXTURE, HIQL]
-planted = {family: simulate_family(family, planted_people, **settings) for family in rivals}
-contests = {
-    family: li.compare_models(people, models=rivals, n_folds=2, **settings)
-    for family, people in planted.items()
-}
+rivals, contests = [MIXTURE, HIQL], {}
+for family in rivals:
+    people = chapter.cached(simulate_family, family, planted_people, **settings)
+    contests[family] = chapter.cached(
+        li.compare_models, people, models=rivals, n_folds=2, **settings
+    )
 
 # %% tags=["remove-input", "not-own-data"]
 chapter.table(
@@ -165,38 +186,62 @@ forecasts = chapter.cached(forecast, panel, n_folds=n_folds, **settings)
 table = forecasts.table()
 
 # %% tags=["remove-input"]
+HEADINGS = {
+    "log_score": "Log score",
+    "standard_error": "Standard error",
+    "behind": "Behind the best",
+    "paired_error": "Paired error",
+    "completeness": "Completeness",
+    "calibration_error": "Calibration error",
+    "parameters": "Parameters",
+    "seconds": "Seconds a fit (varies)",
+}
+FORMATS = dict.fromkeys(HEADINGS.values(), ".3f") | {
+    HEADINGS["completeness"]: ".2f",
+    HEADINGS["seconds"]: ".1f",
+}
+
+
+def headed(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """Some columns of `compare_models`' table, under headings for a reader."""
+    return table[list(columns)].rename(columns=HEADINGS).rename_axis("Model")
+
+
 chapter.table(
-    results.headed(table, "log_score", "standard_error", "behind", "paired_error", "completeness"),
+    headed(table, "log_score", "standard_error", "behind", "paired_error", "completeness"),
     "scores",
     caption=f"All {len(panel):,} decisions, in nats a decision. Errors are clustered by unit. "
     "The paired error is the standard error of the gap to the best model. It is the one to judge a "
     "gap by, because a unit that is hard to predict tends to be hard for every model.",
-    formats=results.FORMATS,
+    formats=FORMATS,
 )
+
+# %% tags=["remove-input"]
+yardstick = forecasts.best_black_box
 best_baseline = table.index[table.index.isin(BASELINES)][0]
-best_account = table.index[~table.index.isin(YARDSTICKS)][0]
+best_account = table.index[~table.index.isin(BLACK_BOXES)][0]
 complete = forecasts.completeness(HIQL)
 
 
 def gap(model: str, rival: str, words: str) -> str:
-    return results.describe_gap(forecasts.gain(model, rival), words)
+    return describe_gap(forecasts.gain(model, rival), words)
 
 
 chapter.say(f"""
     In nats a decision, the default HIQL
     {gap(HIQL, best_baseline, f"the best of the three baselines ({best_baseline})")}. It
-    {gap(HIQL, forecasts.yardstick, f"the yardstick ({forecasts.yardstick})")}, and it
+    {gap(HIQL, yardstick, f"the yardstick ({yardstick})")}, and it
     {gap(HIQL, FIXED, "the same model without switching")}. That last comparison is the only one
     that isolates switching: the others also differ in what the models are told about the past.
     HIQL in its published form {gap(PUBLISHED, LAST_CHOICE, "own last choice")}.
 """)
 if np.isfinite(complete.value):
-    blend = np.mean([forecasts.probabilities[name] for name in YARDSTICKS], axis=0)
+    blend = np.mean([forecasts.probabilities[name] for name in BLACK_BOXES], axis=0)
     blended = mean_log_score(blend, forecasts.panel)
     chapter.say(f"""
         The default HIQL's completeness is {with_interval(complete)}. A yardstick is only the best
         that we could build: averaging the two black boxes scores {number(blended, ".3f")},
-        against {number(table.loc[forecasts.yardstick, "log_score"], ".3f")} for the better one.
+        against {number(table.loc[yardstick, "log_score"], ".3f")} for the better one.
     """)
 else:
     chapter.say("Neither black box beats own last choice here, so completeness is undefined.")
@@ -206,12 +251,42 @@ if corpus.kind == "studies":
         cannot undo. The chapter on intentions in the public goods game gives its completeness on
         the fifth that was set aside.
     """)
+
+
+# %% tags=["remove-input"]
+def plot_accuracy_against_complexity(table: pd.DataFrame) -> Axes:
+    """Each model's log score against its parameters, with a bar of two paired standard errors."""
+    _, axes = plt.subplots(figsize=(WIDTH, 4.2))
+    height, spacing = np.inf, 0.06 * np.ptp(table["log_score"])
+    for model, row in table.sort_values("log_score", ascending=False).iterrows():
+        colour, point = model_colour(str(model)), (row["parameters"], row["log_score"])
+        error = 2 * row["paired_error"] if np.isfinite(row["paired_error"]) else None
+        axes.errorbar(*point, error, fmt="o", color=colour, markersize=5, linewidth=1.2)
+        # Names stand in a column, in the order of the scores, so that none can cover another.
+        height = min(row["log_score"], height - spacing)
+        axes.annotate(
+            str(model),
+            point,
+            (1.03, height),
+            textcoords=("axes fraction", "data"),
+            color=colour,
+            va="center",
+            arrowprops={"arrowstyle": "-", "color": colour, "alpha": 0.25, "relpos": (0, 0.5)},
+        )
+    axes.set(
+        xscale="log",
+        xlabel="Parameters (leaves, for boosting)",
+        ylabel="Held-out log score (nats a decision)",
+    )
+    return axes
+
+
 chapter.figure(
     plot_accuracy_against_complexity(table),
     "complexity",
     caption=f"{best_account} scores best among the models that are not black boxes, with "
     f"{table.loc[best_account, 'parameters']:,} parameters against the yardstick's "
-    f"{table.loc[forecasts.yardstick, 'parameters']:,}. Bars reach two paired standard errors "
+    f"{table.loc[yardstick, 'parameters']:,}. Bars reach two paired standard errors "
     "either way.",
     alt="A scatter plot of each model's held-out log score against its number of parameters.",
 )
@@ -224,7 +299,25 @@ chapter.figure(
 # and what happened, each bin counting by its size. Calibration alone is not enough: a model can be
 # well calibrated and still tell nobody apart.
 
+
 # %% tags=["remove-input"]
+def plot_calibration(forecasts: Forecasts, models: list[str]) -> Figure:
+    """For each model, how often a level was chosen against the probability it was given."""
+    n_rows = math.ceil(len(models) / 4)
+    figure, grid = plt.subplots(n_rows, 4, figsize=(WIDTH, 2 * n_rows), sharex=True, sharey=True)
+    for axes, model in zip(grid.flat, models, strict=False):
+        bins, colour = forecasts.reliability(model), model_colour(model)
+        axes.plot([0, 1], [0, 1], "--", color=GREY, linewidth=0.8)
+        axes.plot(bins["stated"], bins["happened"], color=colour, linewidth=1)
+        axes.scatter(bins["stated"], bins["happened"], 3 + 120 * bins["weight"], color=colour)
+        axes.set(title=model, xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+    for axes in grid.flat[len(models) :]:
+        axes.set_visible(False)
+    figure.supxlabel("Probability given to a level", size=9)
+    figure.supylabel("How often it was chosen", size=9)
+    return figure
+
+
 miscalibration = table["calibration_error"]
 chapter.figure(
     plot_calibration(forecasts, list(table.index)),
@@ -234,13 +327,15 @@ chapter.figure(
     "line. Larger dots hold more predictions, and the smallest may hold only a few.",
     alt="One small chart a model, of how often a level was chosen against its stated probability.",
 )
+
+# %% tags=["remove-input"]
 chapter.table(
-    results.headed(table, "calibration_error", "parameters", "seconds"),
+    headed(table, "calibration_error", "parameters", "seconds"),
     "costs",
     caption="Calibration and cost. Parameters and seconds are medians over the folds, and the DTW "
     "types also store their training series. The seconds are processor time, with the choice of "
     "settings. They depend on the machine, and are the only figures that vary between builds.",
-    formats=results.FORMATS,
+    formats=FORMATS,
 )
 
 # %% [markdown] tags=["not-own-data"]
@@ -256,21 +351,21 @@ else:
     study = left_out or panel["study"].value_counts().idxmax()
     abroad = chapter.cached(forecast, panel, left_out=study, **settings)
     away, at_home = abroad.table(), forecasts.scores.loc[abroad.panel.index].mean()
-    shown = results.headed(away, "log_score", "behind", "paired_error", "completeness")
+    shown = headed(away, "log_score", "behind", "paired_error", "completeness")
     chapter.table(
         shown.assign(**{"Log score in the folds": at_home}),
         "left-out",
         caption=f"The {len(abroad.panel):,} decisions of {study_name(study)}, predicted from the "
         "other studies. The last column is what the same decisions scored in the main contest.",
-        formats=results.FORMATS | {"Log score in the folds": ".3f"},
+        formats=FORMATS | {"Log score in the folds": ".3f"},
     )
     change = away["log_score"] - at_home
     chapter.say(f"""
         On the study left out ({plain(study_name(study))}), the default HIQL
-        {results.describe_gap(abroad.gain(HIQL, best_baseline), best_baseline)}, and
-        {results.describe_gap(abroad.gain(HIQL, abroad.yardstick), "the yardstick")}. Never having
+        {describe_gap(abroad.gain(HIQL, best_baseline), best_baseline)}, and
+        {describe_gap(abroad.gain(HIQL, abroad.best_black_box), "the yardstick")}. Never having
         seen the study changes its score by {number(change[HIQL], ".3f")}, and the yardstick's by
-        {number(change[abroad.yardstick], ".3f")}. This is only one study. Set the parameter
+        {number(change[abroad.best_black_box], ".3f")}. This is only one study. Set the parameter
         `left_out` to try another.
     """)
     chapter.record(left_out=study, left_out_completeness=away.loc[HIQL, "completeness"])
@@ -302,7 +397,7 @@ leftover = Claim(
     below=0.32,
     spec=".1%",
 )
-rescues = {
+follow_up_claims = {
     model: Claim(
         key=f"{key}_hiql_explains_the_rest",
         statement=f"HIQL, in {form}, predicts the people whom earlier methods give up on better",
@@ -319,10 +414,33 @@ rescues = {
     ]
 }
 
+
+# %% tags=["remove-input"]
+def second_half(panel: pd.DataFrame) -> pd.Series:
+    return panel["round"] > panel["n_rounds"] / 2
+
+
+def after_giving_up(forecasts: Forecasts, model: str) -> pd.Series:
+    """Mark the second half of the game of those whose first half the model left unexplained."""
+    late = second_half(forecasts.panel)
+    lost = forecasts.is_unexplained(~late)[model]
+    return late & forecasts.panel["participant"].isin(lost.index[lost])
+
+
+def follow_up_gain(forecasts: Forecasts, model: str, baselines: tuple[str, ...]) -> Estimate:
+    """The model's gain over each baseline after that baseline gives up, pooled over them."""
+    scores = forecasts.scores
+    gains = pd.concat(
+        (scores[model] - scores[name])[after_giving_up(forecasts, name)] for name in baselines
+    )
+    return clustered_mean(gains, forecasts.panel["unit"].loc[gains.index])
+
+
 # %%
 unexplained = {model: forecasts.unexplained(model) for model in table.index}
-rescued = {
-    model: forecasts.rescue(model, BASELINES) for model in (PUBLISHED, HIQL, FIXED, LAST_CHOICE)
+follow_ups = {
+    model: follow_up_gain(forecasts, model, BASELINES)
+    for model in (PUBLISHED, HIQL, FIXED, LAST_CHOICE)
 }
 
 # %% tags=["remove-input"]
@@ -332,8 +450,28 @@ chapter.table(
     caption="The share of people whom each model predicts no better than a blind guess.",
     formats=".1%",
 )
+
+# %% tags=["remove-input"]
+ELSEWHERE = f"{HIQL}, on all other people"
+
+
+def follow_up_table(forecasts: Forecasts) -> pd.DataFrame:
+    """For each baseline, the people it gives up on, and how their later decisions are predicted."""
+    columns = {}
+    for baseline in BASELINES:
+        rows = after_giving_up(forecasts, baseline)
+        rivals = [LAST_CHOICE, PUBLISHED, FIXED, HIQL, forecasts.best_black_box]
+        columns[baseline] = {
+            "People followed": forecasts.panel.loc[rows, "participant"].nunique(),
+            "The baseline, over a blind guess": forecasts.gain_over_blind(baseline, rows),
+            **{rival: forecasts.gain(rival, baseline, rows) for rival in rivals},
+            ELSEWHERE: forecasts.gain(HIQL, baseline, second_half(forecasts.panel) & ~rows),
+        }
+    return pd.DataFrame(columns, dtype=object)
+
+
 chapter.claim(leftover, forecasts.unexplained(*BASELINES))
-followed = results.follow_up_table(forecasts)
+followed = follow_up_table(forecasts)
 chapter.table(
     followed,
     "followed",
@@ -341,11 +479,13 @@ chapter.table(
     "nats a decision. A row that names a model gives its gain over that baseline. For "
     "contrast, the last row scores the second halves of everyone else.",
 )
-for model, claim in rescues.items():
-    chapter.claim(claim, rescued[model] if np.isfinite(rescued[model].value) else None)
-if np.isfinite(rescued[HIQL].value):
-    gains = followed.loc[[HIQL, results.ELSEWHERE]].map(lambda gain: gain.value)
-    larger = gains.columns[gains.loc[HIQL] > gains.loc[results.ELSEWHERE]]
+
+# %% tags=["remove-input"]
+for model, claim in follow_up_claims.items():
+    chapter.claim(claim, follow_ups[model] if np.isfinite(follow_ups[model].value) else None)
+if np.isfinite(follow_ups[HIQL].value):
+    gains = followed.loc[[HIQL, ELSEWHERE]].map(lambda gain: gain.value)
+    larger = gains.columns[gains.loc[HIQL] > gains.loc[ELSEWHERE]]
     chapter.say(f"""
         A model that predicts everyone better would also pass this test. One that had a special
         account of these people would gain more on them than on the rest. The default HIQL's
@@ -353,14 +493,14 @@ if np.isfinite(rescued[HIQL].value):
         baselines (compare the table's two rows for it, with their intervals).
 
         Predicting better need not be the work of changing intentions. On these same people, HIQL
-        without switching {results.describe_gap(rescued[FIXED], "the baselines")}, and own last
-        choice {results.describe_gap(rescued[LAST_CHOICE], "them")}.
+        without switching {describe_gap(follow_ups[FIXED], "the baselines")}, and own last
+        choice {describe_gap(follow_ups[LAST_CHOICE], "them")}.
     """)
 else:
     chapter.say("No baseline gives up on anyone here, so there is nobody to follow.")
 chapter.say(f"""
     Over whole games the default HIQL leaves {with_interval(unexplained[HIQL], ".1%")} of people
-    unexplained, and the yardstick {with_interval(unexplained[forecasts.yardstick], ".1%")}.
+    unexplained, and the yardstick {with_interval(unexplained[yardstick], ".1%")}.
 """)
 
 # %% [markdown]
@@ -375,53 +515,72 @@ chapter.say(f"""
 # %% tags=["remove-input"]
 intentions = chapter.cached(li.fit_intentions, panel, seed=seed, max_intentions=max_intentions)
 clusters = chapter.cached(authors_clusters, panel, seed=seed)
-clusters = clusters or chapter.cached(li.cluster_players, panel, seed=seed)
+if clusters is None:
+    clusters = chapter.cached(li.cluster_players, panel, seed=seed)
 bayesian = chapter.cached(fit_best_mode, panel, n_starts=24, seed=seed)
+occupancy = pd.DataFrame(intentions.posterior, panel["participant"], intentions.names)
 typologies = pd.DataFrame(
     {
         DTW: clusters.types,
-        MIXTURE: chapter.cached(li.fit_mixture, panel, seed=seed).labels,
-        BAYESIAN: bayesian.labels.map(dict(enumerate(bayesian.names))),
-        CLASSO: chapter.cached(li.fit_classo, panel, seed=seed).labels,
-        HIQL: results.usual_intentions(panel, intentions.posterior, intentions.names),
+        MIXTURE: chapter.cached(li.fit_mixture, panel, seed=seed).types,
+        BAYESIAN: bayesian.types,
+        CLASSO: (chapter.cached(li.fit_classo, panel, seed=seed).labels + 1).astype(str),
+        HIQL: occupancy.groupby("participant").sum().idxmax(axis=1),
     }
 )
+
+
+# %% tags=["remove-input"]
+def agreement_table(typologies: pd.DataFrame) -> pd.DataFrame:
+    """The adjusted Rand index of each pair of columns, each of which gives people a type."""
+    codes = typologies.dropna().apply(lambda labels: pd.factorize(labels)[0])
+    return codes.corr(adjusted_rand_score)
+
+
+def cross_table(typologies: pd.DataFrame, by: str) -> pd.DataFrame:
+    """People by their type under each method (rows) and under the method `by` (columns)."""
+    others = typologies.columns.drop(by)
+    tables = {method: pd.crosstab(typologies[method], typologies[by]) for method in others}
+    return pd.concat(tables, names=["Method", "Type"])
+
+
 several = typologies.loc[:, typologies.nunique() > 1]
 if withheld := too_few_groups(trajectories(panel)):
     chapter.say(f"{withheld} We therefore do not cross the typologies.")
 elif several.shape[1] < 2:
     chapter.say("Fewer than two methods find more than one type, so there is nothing to cross.")
 else:
-    agreement = results.agreement_table(several)
+    agreement = agreement_table(several)
     chapter.table(
         agreement,
         "agreement",
         caption="The adjusted Rand index of each pair of the methods that find several types.",
     )
-    pairs = agreement.stack()[lambda pair: [a < b for a, b in pair.index]]
-    chapter.say(
-        f"The closest pair is {listed(pairs.idxmax())}, at {number(pairs.max())}. "
-        + (
+    pairs = agreement.stack()
+    pairs = pairs[[first < second for first, second in pairs.index]]
+    if pairs.max() < 0.5:
+        rest = (
             "No two come halfway to agreeing, so a person's type depends on the method that asks."
-            if pairs.max() < 0.5
-            else f"The least alike are {listed(pairs.idxmin())}, at {number(pairs.min())}."
         )
-    )
+    else:
+        rest = f"The least alike are {listed(pairs.idxmin())}, at {number(pairs.min())}."
+    chapter.say(f"The closest pair is {listed(pairs.idxmax())}, at {number(pairs.max())}. {rest}")
     chapter.table(
-        results.cross_table(several, several.columns[0]),
+        cross_table(several, several.columns[0]),
         "crossed",
         caption=f"The number of people of each type under one method (rows) and under "
         f"{several.columns[0]} (columns). If two methods agreed, each row would fill one column.",
     )
 
+# %% tags=["remove-input"]
 confused = forecasts.panel["participant"].isin(bayesian.confused.index[bayesian.confused])
 if confused.any() and not withheld:
-    edge = {model: forecasts.gain_over_blind(model, confused) for model in (BAYESIAN, HIQL)}
+    over_blind = {model: forecasts.gain_over_blind(model, confused) for model in (BAYESIAN, HIQL)}
     chapter.say(f"""
         The Bayesian model has its own way of giving up: a confused type, which holds
         {counted(int(bayesian.confused.sum()), "person", "people")}. On their held-out decisions it
-        {results.describe_gap(edge[BAYESIAN], "a blind guess")}, and the default HIQL
-        {results.describe_gap(edge[HIQL], "a blind guess")}. These people were picked for the very
+        {describe_gap(over_blind[BAYESIAN], "a blind guess")}, and the default HIQL
+        {describe_gap(over_blind[HIQL], "a blind guess")}. These people were picked for the very
         decisions that are scored, which counts against both models.
     """)
 
@@ -444,7 +603,7 @@ if confused.any() and not withheld:
 # the same predictions on six units drawn at random, and leave out the black boxes.
 
 # %% tags=["remove-input"]
-by_unit = forecasts.scores.drop(columns=list(YARDSTICKS)).groupby(forecasts.panel["unit"]).sum()
+by_unit = forecasts.scores.drop(columns=list(BLACK_BOXES)).groupby(forecasts.panel["unit"]).sum()
 if len(by_unit) < 12:
     chapter.say(f"These data have {counted(len(by_unit), 'unit')}, too few to draw from.")
 else:
@@ -473,11 +632,11 @@ else:
 # %% tags=["solution"]
 lost = forecasts.is_unexplained()[HIQL]
 same_decisions = forecasts.gain(LAST_CHOICE, HIQL, forecasts.panel["participant"].map(lost))
-later_decisions = forecasts.rescue(LAST_CHOICE, (HIQL,))
+later_decisions = follow_up_gain(forecasts, LAST_CHOICE, (HIQL,))
 chapter.say(f"""
     On the decisions that picked the people, own last choice
-    {results.describe_gap(same_decisions, "HIQL")}. On later ones it
-    {results.describe_gap(later_decisions, "HIQL")}. The first method counts against HIQL the bad
+    {describe_gap(same_decisions, "HIQL")}. On later ones it
+    {describe_gap(later_decisions, "HIQL")}. The first method counts against HIQL the bad
     luck that put these people on the list, and so tends to flatter its rival.
 """)
 
@@ -497,25 +656,25 @@ chapter.say(f"""
 chapter.record(
     best=table.index[0],
     best_baseline=best_baseline,
-    yardstick=forecasts.yardstick,
+    yardstick=yardstick,
     completeness=complete.value,
     unexplained=unexplained[HIQL].value,
     **{f"log_score.{model}": score for model, score in table["log_score"].items()},
 )
 lead = forecasts.gain(HIQL, best_baseline)
-standing = "better" if lead.low > 0 else "worse" if lead.high < 0 else None
-chapter.finish(
-    (
-        f"Our model of intentions predicts new groups {standing} than the best of three models "
-        "from economics."
-        if standing
-        else "These data cannot tell our model of intentions from the best of three models from "
+if lead.low > 0 or lead.high < 0:
+    finding = (
+        f"Our model of intentions predicts new groups {'better' if lead.low > 0 else 'worse'} than "
+        "the best of three models from economics."
+    )
+    if complete.low > 0 and np.isfinite(complete.high):
+        finding += (
+            f" It gains {complete.value:.0%} as much as machine learning does over a guess from "
+            "each person's last choice."
+        )
+else:
+    finding = (
+        "These data cannot tell our model of intentions from the best of three models from "
         "economics."
     )
-    + (
-        f" It gains {complete.value:.0%} as much as machine learning does over a guess from each "
-        "person's last choice."
-        if standing and complete.low > 0 and np.isfinite(complete.high)
-        else ""
-    )
-)
+chapter.finish(finding)

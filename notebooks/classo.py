@@ -26,19 +26,25 @@ seed = 0  # seeds every random draw
 output = None  # the folder for results and cached fits; None is _build
 
 # %% tags=["remove-input"]
+from pathlib import Path
+
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from scipy.io import loadmat
+from scipy.optimize import linear_sum_assignment
 
 import latent_intentions as li
-from latent_intentions.baselines.classo_groups import Regression
-from latent_intentions.panel.savings import SAVINGS_FILE
-from latent_intentions.panel.studies.catalogue import load_strategy_tables
-from latent_intentions.report import classo as results
+from latent_intentions.baselines.classo import ClassoFit
+from latent_intentions.baselines.classo.groups import Regression, classify
+from latent_intentions.drawing import theme
+from latent_intentions.panel.studies.study import TABLE_COLUMNS
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.corpus import load_corpus
-from latent_intentions.report.figures.baselines import plot_criteria, plot_slopes
 from latent_intentions.report.text import counted, number, with_interval
-from latent_intentions.stats.recovery import matched_share
+from latent_intentions.stats.clustered import clustered_mean
+from latent_intentions.stats.estimate import Estimate
 
 chapter = Chapter("classo", output)
 corpus = load_corpus(
@@ -92,21 +98,54 @@ panel = corpus.panel
 # (1.6, 0.4). {cite:t}`gao2021` report how many are classified correctly, which lets us check our
 # solver against theirs.
 
+# %% tags=["remove-input", "not-own-data"]
+PUBLISHED_RATES = {15: 0.8987, 25: 0.9645, 50: 0.9965}
+
+
+def planted_slopes(
+    n_people: int = 100, n_rounds: int = 25, seed: int = 0
+) -> tuple[np.ndarray, ...]:
+    """Su, Shi and Phillips's first design: the outcome, regressors, person and true groups."""
+    rng = np.random.default_rng(seed)
+    groups = np.searchsorted([0.3, 0.6], (np.arange(n_people) + 0.5) / n_people)
+    person = np.arange(n_people).repeat(n_rounds)
+    level = rng.standard_normal(n_people)[person]
+    x = 0.2 * level[:, None] + rng.standard_normal((len(person), 2))
+    slopes = np.array([[0.4, 1.6], [1.0, 1.0], [1.6, 0.4]])[groups[person]]
+    return (x * slopes).sum(axis=1) + level + rng.standard_normal(len(person)), x, person, groups
+
+
+def matched_share(found: np.ndarray, truth: np.ndarray) -> float:
+    """The share of people in the right group, under the best one-to-one pairing of the groups."""
+    counts = pd.crosstab(found, truth).to_numpy()
+    return float(counts[linear_sum_assignment(counts, maximize=True)].sum() / counts.sum())
+
+
 # %% tags=["not-own-data"]
+def classification_rate(n_rounds: int, replications: int, seed: int = 0) -> Estimate:
+    """The share of people who are classified correctly, over many simulated panels."""
+    rates = []
+    for draw in np.random.SeedSequence([seed, n_rounds]).generate_state(replications):
+        y, x, person, truth = planted_slopes(100, n_rounds, int(draw))
+        found = classify(Regression.of(y, x, person), group_counts=[3], penalties=[0.5])[0]
+        rates.append(matched_share(found.labels, truth))
+    return clustered_mean(rates, np.arange(replications))
+
+
 rates = {
-    n_rounds: results.classification_rate(n_rounds, classo_replications, seed)
-    for n_rounds in results.PUBLISHED_RATES
+    n_rounds: chapter.cached(classification_rate, n_rounds, classo_replications, seed)
+    for n_rounds in PUBLISHED_RATES
 }
 
 # %% tags=["remove-input", "not-own-data"]
 chapter.table(
-    pd.DataFrame({"Ours": rates, "Published": results.PUBLISHED_RATES}).rename_axis("Rounds"),
+    pd.DataFrame({"Ours": rates, "Published": PUBLISHED_RATES}).rename_axis("Rounds"),
     "rates",
     caption=f"People classified correctly, over {classo_replications} simulated panels.",
     formats=".1%",
     simulated=True,
 )
-inside = sum(rates[n].low <= rate <= rates[n].high for n, rate in results.PUBLISHED_RATES.items())
+inside = sum(rates[n].low <= rate <= rates[n].high for n, rate in PUBLISHED_RATES.items())
 chapter.say(f"""
     Our interval holds the published rate at {inside} of the {len(rates)} lengths. The published
     rates have simulation error of their own.
@@ -121,20 +160,90 @@ chapter.record(**{f"rate_{n_rounds}": rate.value for n_rounds, rate in rates.ite
 # they would give at that belief. The method's authors applied it to the savings rates of 56
 # countries. Each table below gives the size and the slopes of two groups.
 
+
 # %% tags=["remove-input", "not-own-data"]
-if results.BORDT_STUDY in set(panel["study"]):
-    bordt = results.bordt_table(results.fit_bordt(panel, load_strategy_tables(corpus.folder)))
+def beside_reference(ours: np.ndarray, reference: list, columns: list[str]) -> pd.DataFrame:
+    """Two groups, each a row of its size and then its slopes, beside the reference values."""
+    sources = {"Ours": ours[np.argsort(-ours[:, 0])], "Reference": np.array(reference)}
+    frames = {
+        name: pd.DataFrame(rows, ["Larger", "Smaller"], columns) for name, rows in sources.items()
+    }
+    table = pd.concat(frames, names=["Source", "Group"]).swaplevel().sort_index()
+    return table.astype({columns[0]: int})
+
+
+def describe_match(table: pd.DataFrame) -> str:
+    """How far `bordt_table` or `savings_table` is from its reference."""
+    gaps = (table.xs("Ours", level="Source") - table.xs("Reference", level="Source")).abs()
+    sizes = "differ" if gaps.iloc[:, 0].any() else "are the same"
+    return (
+        f"The sizes {sizes}, and the largest gap in a slope is {gaps.iloc[:, 1:].max().max():.5f}."
+    )
+
+
+# %% tags=["remove-input", "not-own-data"]
+BORDT_STUDY = "fischbacher_gaechter_2010"
+BORDT_REFERENCE = [[90, 1.041, 0.004], [50, 0.070, 0.118]]
+
+
+def fit_bordt(panel: pd.DataFrame, tables: pd.DataFrame) -> ClassoFit:
+    """Regress contributions on the stated belief, and on the table's reply to that belief."""
+    rows = panel[panel["study"] == BORDT_STUDY]
+    replies = tables.loc[rows["participant"], TABLE_COLUMNS].to_numpy()
+    entry = np.rint(rows["belief"].to_numpy() * (len(TABLE_COLUMNS) - 1)).astype(int)
+    rows = rows.assign(table_reply=replies[np.arange(len(rows)), entry])
+    return li.fit_classo(rows, 2, c=0.4446, regressors=["belief", "table_reply"])
+
+
+def bordt_table(fit: ClassoFit) -> pd.DataFrame:
+    """The groups of `fit_bordt` beside Bordt's."""
+    ours = np.column_stack([np.bincount(fit.labels), fit.slopes])
+    return beside_reference(ours, BORDT_REFERENCE, ["People", "Belief", "Table's reply"])
+
+
+if BORDT_STUDY in set(panel["study"]):
+    bordt = bordt_table(fit_bordt(panel, li.load_strategy_tables(corpus.folder)))
     chapter.table(
         bordt,
         "bordt",
         caption="Bordt's published groups, and ours at the same settings.",
         formats=".3f",
     )
-    chapter.say(results.describe_match(bordt))
+    chapter.say(describe_match(bordt))
 else:
     chapter.say("Bordt's result needs Fischbacher and Gächter's data, which `make data` brings.")
+
+# %% tags=["remove-input", "not-own-data"]
+SAVINGS_FILE = Path("reference/classo_savings/balancedPanelX1995.mat")
+SAVINGS_REGRESSORS = ["lagsaving", "cpi", "interest", "gdp"]
+SAVINGS_REFERENCE = [[31, 0.6952, -0.1602, -0.1490, 0.2892], [25, 0.6939, 0.1967, 0.1225, 0.1127]]
+
+
+def load_savings(folder: Path) -> pd.DataFrame:
+    """A row a country and year, with each variable standardised within country, as they do."""
+    raw = loadmat(folder / SAVINGS_FILE)
+    names = ["code", "year", "saving", *SAVINGS_REGRESSORS]
+    rows = pd.DataFrame({name: raw[name].ravel().astype(float) for name in names})
+    rows = rows.set_index(["code", "year"]).sort_index()
+    by_country = rows.groupby("code")
+    scaled = (rows - by_country.transform("mean")) / by_country.transform("std", ddof=0)
+    return scaled.reset_index()
+
+
+def savings_table(folder: Path) -> pd.DataFrame:
+    """The savings panel's groups and corrected slopes, beside the reference values."""
+    rows = load_savings(folder)
+    regression = Regression.of(rows["saving"], rows[SAVINGS_REGRESSORS], rows["code"])
+    labels = classify(regression, [2], [1.5485])[0].labels
+    slopes = [regression.slopes(labels == group, corrected=True) for group in (0, 1)]
+    columns = ["Countries", "Last year's saving", "Inflation", "Interest", "Growth"]
+    return beside_reference(
+        np.column_stack([np.bincount(labels), slopes]), SAVINGS_REFERENCE, columns
+    )
+
+
 if (corpus.folder / SAVINGS_FILE).is_file():
-    savings = results.savings_table(corpus.folder)
+    savings = savings_table(corpus.folder)
     chapter.table(
         savings,
         "savings",
@@ -143,7 +252,7 @@ if (corpus.folder / SAVINGS_FILE).is_file():
         formats=".4f",
         simulated=False,
     )
-    chapter.say(results.describe_match(savings))
+    chapter.say(describe_match(savings))
 else:
     chapter.say("The savings panel is absent from this build; `make data` brings it.")
 
@@ -169,29 +278,112 @@ else:
 # %%
 fit = chapter.cached(li.fit_classo, panel, seed=seed)
 
+
 # %% tags=["remove-input"]
+def plot_criteria(table: pd.DataFrame) -> Axes:
+    """The information criterion by number of groups (rows), a line for each penalty constant."""
+    _, axes = plt.subplots(figsize=(theme.WIDTH, 2.8))
+    colours = plt.get_cmap(theme.SHARE_COLOURMAP)(np.linspace(0, 0.85, table.shape[1]))
+    for c, colour in zip(table, colours, strict=True):
+        axes.plot(table[c], "o-", color=colour, markersize=4, label=f"{c:.2f}")
+    axes.set(xlabel="Number of groups", ylabel="Criterion (lower is better)", xticks=table.index)
+    axes.legend(title="Penalty constant", loc="center left", bbox_to_anchor=(1, 0.5))
+    return axes
+
+
+# The penalty plays no part with one group, so that criterion holds for every constant.
+criteria = fit.criteria.pivot(index="k", columns="c", values="criterion").ffill(axis=1)
+fewest, most = criteria.idxmin().agg(["min", "max"])
 chapter.figure(
-    plot_criteria(results.criterion_table(fit)),
+    plot_criteria(criteria),
     "criterion",
-    caption=results.criterion_caption(fit),
+    caption=f"At every penalty, the criterion is lowest with {counted(most, 'group')}."
+    if fewest == most
+    else f"The criterion is lowest with {fewest} to {most} groups, depending on the penalty.",
     alt="Lines of the information criterion against the number of groups, one for each penalty.",
 )
-chapter.say(results.describe_choice(fit))
+
+
+# %% tags=["remove-input"]
+def describe_choice(fit: ClassoFit) -> str:
+    """What the criterion chose, and what the held-out test made of it."""
+    best, gain = fit.criteria.iloc[0], fit.held_out_gain
+    text = f"The criterion is lowest with {counted(int(best['k']), 'group')}"
+    if gain is None:
+        return f"{text}, so there is nothing to test."
+    text += f" and a penalty constant of {best['c']:.2f}."
+    if best["k"] == fit.criteria["k"].max():
+        text += " That is the most groups that we try."
+    if best["c"] in fit.criteria["c"].agg(["min", "max"]).tolist():
+        text += " That constant is at one end of the range that we try."
+    if not best["converged"]:
+        text += " The sweeps at that setting stopped at their limit without settling."
+    if np.isnan(gain.value):
+        return f"{text} There are too few units to test the groups, so we keep one."
+    if fit.k > 1:
+        verdict = f"They predict better, so we keep {counted(fit.k, 'group')}."
+    elif gain.high < 0:
+        verdict = "They predict worse, so we keep one group."
+    else:
+        verdict = "We cannot tell whether they are real, so we keep one group."
+    return (
+        f"{text} On held-out units, these groups change the log score of a single group by "
+        f"{with_interval(gain, '+.3f')} nats a decision. {verdict}"
+    )
+
+
+chapter.say(describe_choice(fit))
+
+# %% tags=["remove-input"]
 chapter.figure(
-    plot_slopes(fit, panel),
+    fit.plot(),
     "slopes",
     caption=f"A group is a set of slopes, here for {len(fit.labels):,} people. Solid points are "
     "corrected for bias, and hollow ones are not. The 95% intervals are clustered by unit, but "
     "take the groups as known, so they understate the uncertainty.",
     alt="Dot charts of each group's slope on own last share, others' last share and time left.",
 )
+
+
+# %% tags=["remove-input"]
+def group_table(fit: ClassoFit, panel: pd.DataFrame) -> pd.DataFrame:
+    """A row a group: its size, what it gives, and how many of its people never change."""
+    means = panel.groupby("participant")["share"].mean()
+    table = pd.DataFrame(
+        {
+            "People": fit.labels.value_counts().sort_index(),
+            "Mean share": means.groupby(fit.labels).mean(),
+            "Always nothing": (means == 0).groupby(fit.labels).sum(),
+            "Always everything": (means == 1).groupby(fit.labels).sum(),
+        }
+    )
+    return table.set_axis(table.index + 1).rename_axis("Group")
+
+
+def describe_constant(fit: ClassoFit, panel: pd.DataFrame) -> str:
+    """The people whom demeaning makes identical, and where they were put."""
+    text = "Once a person's mean is subtracted, always giving nothing looks like always giving all."
+    if not fit.constant.any():
+        return f"{text} Here everybody changes their contribution at least once."
+    constant = counted(int(fit.constant.sum()), "person", "people")
+    text += f" The fit flags {constant} whose contribution never changes, at whatever level."
+    groups = group_table(fit, panel)
+    together = groups[["Always nothing", "Always everything"]].min(axis=1)
+    if fit.k > 1 and together.max() > 0:
+        text += (
+            f" Group {together.idxmax()} holds both kinds, so it must not be read as a kind of "
+            "motive."
+        )
+    return text
+
+
 chapter.table(
-    results.group_table(fit, panel),
+    group_table(fit, panel),
     "groups",
     caption="The groups, in order of their mean share. The last two columns count people.",
     formats=".0%",
 )
-chapter.say(results.describe_constant(fit, panel))
+chapter.say(describe_constant(fit, panel))
 
 # %% [markdown] tags=["not-own-data"]
 # ## Where it breaks
@@ -203,19 +395,19 @@ chapter.say(results.describe_constant(fit, panel))
 
 # %% tags=["not-own-data"]
 alike = li.simulate_panel(planted_people, seed, types=["conditional cooperator"], lengths=[10])
-null = li.fit_classo(alike, seed=seed)
-forced = li.fit_classo(alike, 2, seed=seed)
+null = chapter.cached(li.fit_classo, alike, seed=seed)
+forced = chapter.cached(li.fit_classo, alike, 2, seed=seed)
 
 # %% tags=["remove-input", "not-own-data"]
 chapter.figure(
-    plot_slopes(forced, alike),
+    forced.plot(),
     "null",
     caption=f"Two groups forced on {planted_people:,} identical people. Any gap between the rows "
     "comes from the sorting.",
     alt="Dot charts of the slopes of two groups found among identical people.",
     simulated=True,
 )
-chapter.say(results.describe_choice(null))
+chapter.say(describe_choice(null))
 chapter.record(null_k_by_criterion=null.criteria["k"].iloc[0], null_k=null.k)
 
 # %% [markdown]
@@ -249,9 +441,9 @@ chapter.say(
 # %% tags=["solution", "not-own-data"]
 opposites = li.simulate_panel(200, seed, types=["free rider", "cooperator"], lengths=[10])
 true_type = opposites.groupby("participant")["true_type"].first().str.capitalize()
-groups = li.fit_classo(opposites, 2, seed=seed).labels
+groups = li.fit_classo(opposites, 2, seed=seed).types
 chapter.table(
-    pd.crosstab(true_type.rename("True type"), groups.map(lambda group: f"Group {group + 1}")),
+    pd.crosstab(true_type.rename("True type"), groups),
     "opposites",
     caption="Both types have slopes of zero. They differ in their intercepts, which are removed.",
     simulated=True,
@@ -267,7 +459,7 @@ chapter.record(
     k_by_criterion=fit.criteria["k"].iloc[0],
     penalty_constant=fit.c,
     constant_people=fit.constant.mean(),
-    held_out_gain=fit.held_out_gain and fit.held_out_gain.value,
+    held_out_gain=None if fit.held_out_gain is None else fit.held_out_gain.value,
 )
 chapter.finish(
     f"Sorted by how they respond to the last round, people fall into {counted(fit.k, 'group')}. "

@@ -29,22 +29,16 @@ import numpy as np
 import pandas as pd
 
 import latent_intentions as li
-from latent_intentions.baselines.mixture_model import planted_mixture
+from latent_intentions.baselines.mixture import WIDE_SD, MixtureFit
+from latent_intentions.baselines.mixture_model import RULES, planted_mixture
 from latent_intentions.clustering.trajectories import trajectories
+from latent_intentions.drawing.theme import INK
 from latent_intentions.economy.engine import Game, play
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.corpus import load_corpus
-from latent_intentions.report.figures.baselines import plot_rules
-from latent_intentions.report.mixture import (
-    describe_bounds,
-    describe_doubtful,
-    describe_search,
-    estimate_of,
-    parameter_table,
-    type_table,
-)
-from latent_intentions.report.text import counted, with_interval
+from latent_intentions.report.text import counted, listed, number, with_interval
 from latent_intentions.report.typology import too_few_groups
+from latent_intentions.stats.estimate import Estimate
 
 chapter = Chapter("finite_mixture", output)
 corpus = load_corpus(
@@ -109,8 +103,12 @@ recovered = li.fit_mixture(planted, seed=seed)
 right = recovered.rules == planted.groupby("participant")["true_type"].first()
 
 # %% tags=["remove-input", "not-own-data"]
+figure, x, rounds = recovered.plot(), np.linspace(0, 1, 101), np.arange(2, 11)
+for axes, (intercept, slope, _) in zip(figure.axes[:-1], truth.lines, strict=True):
+    axes.plot(x, np.clip(intercept + slope * x, 0, 1), "--", color=INK, linewidth=1)
+figure.axes[-1].plot(rounds, truth.tremble(rounds), "--", color=INK, linewidth=1)
 chapter.figure(
-    plot_rules(recovered, 10, truth),
+    figure,
     "planted",
     caption=f"How closely the rules fitted to {planted_people:,} people (solid) follow the truth "
     "(dashed). A band is one sd either side of the aim.",
@@ -135,8 +133,44 @@ chapter.record(planted_recovered=right.mean())
 # %%
 fit = chapter.cached(li.fit_mixture, panel, seed=seed)
 
+
 # %% tags=["remove-input"]
-commonest = fit.posterior.mean().idxmax()
+def estimate_of(fit: MixtureFit, rule: str, parameter: str) -> Estimate:
+    """One parameter and its interval, which is unbounded if it has no standard error."""
+    row = fit.estimates.loc[rule, parameter]
+    if not np.isfinite(row["standard_error"]):
+        return Estimate.unbounded(row["value"])
+    return Estimate(row["value"], row["low"], row["high"])
+
+
+def parameter_table(fit: MixtureFit) -> pd.DataFrame:
+    """A row a rule, with each parameter's interval, or the remark that it is on a bound."""
+    specs = {"share": ".0%", "intercept": ".2f", "slope": ".2f", "sd": ".2f"}
+    cells = {}
+    for (rule, parameter), row in fit.estimates.loc[list(RULES)].iterrows():
+        spec = specs[parameter]
+        if row["on_bound"]:
+            cells[rule, parameter] = f"{number(row['value'], spec)} (on a bound)"
+        else:
+            cells[rule, parameter] = with_interval(estimate_of(fit, rule, parameter), spec)
+    table = pd.Series(cells).unstack().loc[list(RULES), list(specs)]
+    table = table.fillna("–").set_axis(["Share of people", "Intercept", "Slope", "sd"], axis=1)
+    return table.rename(index=str.capitalize).rename_axis("Rule")
+
+
+def describe_bounds(fit: MixtureFit) -> str:
+    """Which parameters ended on a bound, and which types therefore go unnamed."""
+    reached = fit.estimates.loc[fit.on_bound, "value"]
+    if reached.empty:
+        return "No parameter is on a bound, so all four types keep their names."
+    where = listed(f"the {rule}'s {part} (at {number(x)})" for (rule, part), x in reached.items())
+    text = f"**The fit has {counted(len(reached), 'parameter')} on a bound:** {where}."
+    if unnamed := [rule for rule, name in fit.names.items() if name != rule]:
+        whose = listed(f"the {rule}'s" for rule in unnamed)
+        return f"{text} We therefore withhold {whose} name."
+    return f"{text} All four types keep their names."
+
+
 chapter.say(describe_bounds(fit))
 chapter.table(
     parameter_table(fit),
@@ -144,8 +178,32 @@ chapter.table(
     caption="The rules, in shares of the endowment, with 95% intervals clustered by unit. They "
     "describe the aim before censoring, which may lie outside 0 to 1.",
 )
+
+
+# %% tags=["remove-input"]
+def describe_search(fit: MixtureFit) -> str:
+    """How the starts fared, and whether the intervals can be had."""
+    behind = fit.log_likelihood - np.array(fit.search.start_objectives)
+    others = behind[behind > 0.01]  # any nearer is the same peak
+    text = (
+        f"Of {len(behind)} starts, {len(behind) - len(others)} reached the best log-likelihood, "
+        f"{number(fit.log_likelihood, ',.1f')}."
+    )
+    if len(others):
+        text += (
+            f" The nearest other peak is {others.min():,.2f} lower. The intervals describe the "
+            "best peak alone."
+        )
+    if not fit.search.converged:
+        text += f" **The best start did not converge** ({fit.search.stop_reason})."
+    if np.isinf(fit.estimates["standard_error"]).any():
+        text += " These data do not pin down every parameter, so we cannot give intervals."
+    return text
+
+
+commonest = fit.posterior.mean().idxmax()
 chapter.figure(
-    plot_rules(fit, int(panel["n_rounds"].max())),
+    fit.plot(),
     "rules",
     caption=f"Of {len(fit.labels):,} people, the largest share follows the {commonest}'s rule. A "
     "line is a rule's aim and a band is one sd either side, both cut off at nothing and "
@@ -160,7 +218,45 @@ chapter.say(describe_search(fit))
 # A name is a hypothesis about the people who receive it. The table checks it against what they
 # did.
 
+
 # %% tags=["remove-input"]
+def type_table(fit: MixtureFit, panel: pd.DataFrame) -> pd.DataFrame:
+    """A row a type: its size, how sure the assignments are, and what its members did."""
+    shares = panel["share"].set_axis(panel["participant"].map(fit.labels))
+    table = pd.DataFrame(
+        {
+            "People": fit.labels.value_counts(),
+            "Confidence": fit.posterior.max(axis=1).groupby(fit.labels).mean(),
+            "Mean share": shares.groupby(level=0).mean(),
+            "Gave nothing": (shares == 0).groupby(level=0).mean(),
+            "Gave everything": (shares == 1).groupby(level=0).mean(),
+        }
+    )
+    table = table.sort_values("People", ascending=False)
+    return table.rename(index=str.capitalize).rename_axis("Type")
+
+
+def describe_doubtful(fit: MixtureFit, panel: pd.DataFrame) -> str:
+    """What people do whose rule is on a bound, or so noisy that its name may mislead."""
+    sentences, rules = [], panel["participant"].map(fit.rules)
+    for rule in RULES:
+        shares = panel.loc[rules == rule, "share"]
+        sd = fit.estimates["value"].get((rule, "sd"), 0)  # the free rider has none
+        if fit.names[rule] != rule:
+            doubt = "is on a bound"
+        elif sd > WIDE_SD:
+            doubt = f"keeps its name, but its sd of {sd:.2f} is wider than the whole endowment"
+        else:
+            continue
+        if len(shares):
+            sentences.append(
+                f"The {rule}'s rule {doubt}. The people assigned to it give nothing in "
+                f"{(shares == 0).mean():.0%} of their decisions, and everything in "
+                f"{(shares == 1).mean():.0%}."
+            )
+    return " ".join(sentences) or "Nobody is assigned to a rule that is on a bound or very noisy."
+
+
 chapter.table(
     type_table(fit, panel),
     "types",
@@ -169,6 +265,8 @@ chapter.table(
     formats=".0%",
 )
 chapter.say(describe_doubtful(fit, panel))
+
+# %% tags=["remove-input"]
 tremble = estimate_of(fit, "tremble", "start")
 overall_tremble = fit.model.tremble(panel.loc[panel["round"] > 1, "round"]).mean()
 unnamed = fit.labels != fit.rules

@@ -646,7 +646,7 @@ else:
     if np.isnan(ours.value):
         chapter.say("Neither black box beats own last choice here, so there is no ceiling.")
     else:
-        behind = final.gain(final.yardstick, "Default HIQL")
+        behind = final.gain(final.best_black_box, "Default HIQL")
         switch = final.gain("Default HIQL", "Fixed types")
         chapter.say(f"""
             With {counted(count, "intention")} and {frozen.n_parameters} parameters, the default has

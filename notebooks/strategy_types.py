@@ -25,29 +25,48 @@ seed = 0  # seeds every random draw
 output = None  # the folder for results and cached fits; None is _build
 
 # %% tags=["remove-input"]
+import math
+from functools import partial
+
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import scale
 
+import latent_intentions as li
 from latent_intentions.baselines.strategy_tables import (
+    CONDITIONAL,
+    FREE_RIDER,
+    HUMP,
+    OTHER,
     TABLE_TYPES,
+    UNCONDITIONAL,
     classify_tables,
     cluster_tables,
-    simulate_tables,
 )
+from latent_intentions.clustering.recipe import authors_clusters
+from latent_intentions.core.parallel import map_tasks
+from latent_intentions.drawing import theme
+from latent_intentions.drawing.baselines import panel_row, plot_intervals
+from latent_intentions.drawing.colours import model_colour, type_colour
+from latent_intentions.panel.history import history_of
 from latent_intentions.panel.studies.catalogue import study_name
-from latent_intentions.report import strategy_types as results
+from latent_intentions.panel.studies.study import TABLE_COLUMNS
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import CANNOT_TELL, Claim
 from latent_intentions.report.corpus import load_corpus
-from latent_intentions.report.figures.baselines import plot_recovery, plot_tables
-from latent_intentions.report.text import listed, with_interval
-from latent_intentions.stats.clustered import clustered_share
-from latent_intentions.stats.recovery import balanced_recovery
+from latent_intentions.report.text import counted, listed, with_interval
+from latent_intentions.stats.bootstrap import resample_weights
+from latent_intentions.stats.clustered import clustered_mean, clustered_share
+from latent_intentions.stats.cross_validation import out_of_fold
+from latent_intentions.stats.estimate import Estimate, critical_value
+from latent_intentions.stats.folds import Fold, split_units
 
 chapter = Chapter("strategy_types", output)
 corpus = load_corpus(chapter, studies=studies, participants=participants, seed=seed)
-panel, tables, simulated = results.people_with_tables(corpus, seed)
-units = panel.groupby("participant")["unit"].first().loc[tables.index]
+panel = corpus.panel
 
 # %% [markdown]
 # ## Two sets of rules, and one without rules
@@ -80,14 +99,39 @@ units = panel.groupby("participant")["unit"].first().loc[tables.index]
 # We simulate equal numbers of the five types. The conditional and hump-shaped tables have small
 # slips in them, and the "other" tables are pure noise.
 
+
+# %% tags=["remove-input"]
+def simulate_tables(types: pd.Series, noise: float = 0.05, seed: int = 0) -> pd.DataFrame:
+    """A table of shares for each of the four named `types`. Any other type answers at random."""
+    rng = np.random.default_rng(seed)
+    others, kind = np.linspace(0, 1, len(TABLE_COLUMNS)), types.to_numpy(dtype=str)[:, None]
+    height = rng.uniform(0.6, 1, (len(types), 1))
+    slips = noise * rng.standard_normal((len(types), len(others)))
+    shapes = {
+        FREE_RIDER: np.zeros(1),
+        UNCONDITIONAL: height,
+        CONDITIONAL: height * others + slips,
+        HUMP: height * (1 - np.abs(2 * others - 1)) + slips,
+    }
+    replies = np.select(
+        [kind == name for name in shapes], [*shapes.values()], rng.random(slips.shape)
+    )
+    return pd.DataFrame(np.rint(20 * replies.clip(0, 1)) / 20, types.index, TABLE_COLUMNS)
+
+
 # %%
 truth = pd.Series(np.resize(TABLE_TYPES, planted_people), name="Planted type")
 planted = simulate_tables(truth, seed=seed)
 found = classify_tables(planted, "thoeni_volk")
 
+
 # %% tags=["remove-input"]
+def short_name(kind: str) -> str:
+    return kind.removesuffix(" cooperator").capitalize()
+
+
 chapter.table(
-    pd.crosstab(truth, found).rename(index=str.capitalize, columns=results.short_name),
+    pd.crosstab(truth, found).rename(index=str.capitalize, columns=short_name),
     "planted",
     caption="Planted types (rows) and those that Thöni and Volk's rules find (columns).",
     simulated=True,
@@ -99,6 +143,17 @@ chapter.say(f"""
 
 # %% [markdown]
 # ## The types in the tables
+
+# %% tags=["remove-input"]
+tables = li.load_strategy_tables(corpus.folder) if corpus.kind == "studies" else pd.DataFrame()
+simulated = tables.empty
+if simulated:
+    if corpus.kind == "studies":  # those present have no tables, so the play is simulated too
+        panel = li.simulate_panel(400, seed)
+    true_types = panel.groupby("participant")["true_type"].first()
+    tables = simulate_tables(true_types.replace({"cooperator": UNCONDITIONAL}), seed=seed)
+tables = tables[tables.index.isin(panel["participant"])]
+units = panel.groupby("participant")["unit"].first().loc[tables.index]
 
 # %%
 types = classify_tables(tables, "fischbacher")
@@ -119,6 +174,27 @@ else:
         We have both a table and play in the standard game for {len(tables):,} people:
         {listed(f"{size} from {study_name(study)}" for study, size in sizes.items())}.
     """)
+
+
+# %% tags=["remove-input"]
+def plot_tables(tables: pd.DataFrame, labels: pd.Series, most_lines: int = 40) -> Figure:
+    """The mean table of each type, from the lowest to the highest, over some of its members'."""
+    by_type = tables[TABLE_COLUMNS].astype(float).groupby(labels)
+    names = by_type.mean().mean(axis=1).sort_values().index
+    figure, others = panel_row(len(names), 2.4), np.linspace(0, 1, len(TABLE_COLUMNS))
+    for axes, name in zip(figure.axes, names, strict=True):
+        replies = by_type.get_group(name).to_numpy()
+        some = replies[:: math.ceil(len(replies) / most_lines)]
+        colour = type_colour(name) if name in (CONDITIONAL, FREE_RIDER) else theme.INK
+        axes.plot(others, some.T, color=theme.GREY, alpha=0.3, linewidth=0.6)
+        axes.plot(others, replies.mean(axis=0), color=colour, linewidth=2)
+        axes.set_title(f"{short_name(name)}\n{counted(len(replies), 'person', 'people')}")
+        axes.set_xlabel("Others' share")
+        axes.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
+    theme.share_axis(figure.axes[0], "Own share")
+    return figure
+
+
 chapter.figure(
     plot_tables(tables, refined),
     "tables",
@@ -127,6 +203,10 @@ chapter.figure(
     alt="One small chart a type, of own contribution against the others' mean contribution.",
     simulated=simulated,
 )
+
+# %% tags=["remove-input"]
+META_ANALYTIC_SHARES = {CONDITIONAL: 0.613, FREE_RIDER: 0.192, HUMP: 0.104}
+
 shares = pd.DataFrame(
     {
         scheme: {kind: clustered_share(labels == kind, units) for kind in TABLE_TYPES}
@@ -134,7 +214,7 @@ shares = pd.DataFrame(
     }
 )
 shares.loc["unconditional cooperator", "Fischbacher et al."] = None
-shares["Meta-analysis"] = pd.Series(results.META_ANALYTIC_SHARES)
+shares["Meta-analysis"] = pd.Series(META_ANALYTIC_SHARES)
 chapter.table(
     shares.rename(index=str.capitalize).rename_axis("Type"),
     "shares",
@@ -143,9 +223,38 @@ chapter.table(
     formats=".1%",
     simulated=simulated,
 )
+
+
+# %% tags=["remove-input"]
+def describe_shares(shares: pd.Series) -> str:
+    """Whether the interval of each of the two main types holds the meta-analytic share."""
+    parts = []
+    for kind in (CONDITIONAL, FREE_RIDER):
+        theirs, ours = META_ANALYTIC_SHARES[kind], shares[kind]
+        if theirs < ours.low:
+            side = "below"
+        elif theirs > ours.high:
+            side = "above"
+        else:
+            side = "inside"
+        parts.append(f"{theirs:.1%} of {kind}s, which lies {side} our interval")
+    return f"Under Thöni and Volk's rules, the meta-analysis has {parts[0]}, and {parts[1]}."
+
+
+def authors_agreement(tables: pd.DataFrame, types: pd.Series) -> pd.DataFrame:
+    """For each study, how many of `types` equal its authors', in the types that both use."""
+    rows = {}
+    for study, theirs in tables["authors_type"].groupby(tables["study"]):
+        ours = types.loc[theirs.index]
+        shared = set(ours) & set(theirs)
+        same = ours.where(ours.isin(shared), OTHER) == theirs.where(theirs.isin(shared), OTHER)
+        rows[study] = {"People": len(same), "Same label": int(same.sum())}
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
 if not simulated:
-    chapter.say(results.describe_shares(shares["Thöni and Volk"]))
-    agreement = results.authors_agreement(tables, types)
+    chapter.say(describe_shares(shares["Thöni and Volk"]))
+    agreement = authors_agreement(tables, types)
     chapter.table(
         agreement.rename(index=study_name).rename_axis("Study"),
         "authors",
@@ -202,21 +311,107 @@ agree = Claim(
     spec=".1%",
 )
 
+
+# %% tags=["remove-input"]
+def held_out_accuracy(
+    x: np.ndarray, y: np.ndarray, folds: list[Fold], weights: np.ndarray
+) -> float:
+    """The balanced accuracy of a logistic regression, with person i counted `weights[i]` times."""
+
+    def guessed_right(fold: Fold) -> np.ndarray:
+        training = fold.train & (weights > 0)
+        totals = np.bincount(y[training], weights[training])
+        if np.count_nonzero(totals) < 2:
+            return np.zeros(fold.test.sum(), dtype=bool)
+        balanced = weights[training] * totals.mean() / totals[y[training]]
+        model = LogisticRegression(max_iter=1000).fit(x[training], y[training], balanced)
+        return model.predict(x[fold.test]) == y[fold.test]
+
+    right = out_of_fold(guessed_right, folds)
+    recognised = np.bincount(y, np.where(right, weights, 0))
+    with np.errstate(invalid="ignore"):  # a resample may lack a type, and then has no score
+        return float(np.mean(recognised / np.bincount(y, weights)))
+
+
+def balanced_recovery(
+    description: pd.Series | pd.DataFrame,
+    labels: pd.Series,
+    units: pd.Series,
+    *,
+    refits: int = 60,
+    n_folds: int = 5,
+    seed: int = 0,
+) -> Estimate:
+    """The share of each label's people who are recognised from `description`, averaged over labels.
+
+    All three are indexed by participant. A Series describes people by a type, and a DataFrame by
+    numbers. A logistic regression learns the labels on other units, so a finer description gains
+    nothing by being finer. Guessing scores one over the number of labels.
+
+    The regression is learnt afresh on each of `refits` resamples of units. Resampling its guesses
+    alone would give too narrow an interval, because each fold trains the others.
+    """
+    labels = labels[labels.index.isin(description.dropna().index)]
+    units, description = units.loc[labels.index], description.loc[labels.index]
+    if labels.nunique() < 2 or units.groupby(labels).nunique().min() < n_folds:
+        return Estimate.unbounded(np.nan)
+    if isinstance(description, pd.Series):
+        description = pd.get_dummies(description)
+    x, y = scale(description.to_numpy(dtype=float)), pd.factorize(labels, sort=True)[0]
+    score = partial(held_out_accuracy, x, y, split_units(units.to_frame("unit"), n_folds, seed))
+    value = score(np.ones(len(y)))
+    draws = map_tasks(score, resample_weights(units, refits, seed), label="recovery")
+    error = float(pd.Series(draws).std())
+    margin = error * critical_value(units.value_counts().to_numpy())
+    return Estimate(value, max(value - margin, 0.0), min(value + margin, 1.0), error)
+
+
+# %% tags=["remove-input"]
+def summarise_play(panel: pd.DataFrame) -> pd.DataFrame:
+    """Each participant's first share, mean share, and mean gap to the others' last share."""
+    history = history_of(panel)
+    gaps = history.column("share") - history.others
+    people = history.panel.assign(gap=gaps).groupby("participant")
+    return people["share"].agg(["first", "mean"]).assign(gap=people["gap"].mean())
+
+
 # %%
 two_types = types[types.isin(["conditional cooperator", "free rider"])]
-summaries = results.summarise_play(panel)
-from_play = balanced_recovery(summaries, two_types, units, refits=10 * recovery_refits, seed=seed)
+summaries = summarise_play(panel)
+from_play = chapter.cached(
+    balanced_recovery, summaries, two_types, units, refits=10 * recovery_refits, seed=seed
+)
 
 # %% tags=["remove-input"]
 verdict = chapter.claim(agree, from_play, simulated=simulated)
 if from_play.low > 0.5:
-    chapter.say(
-        "The whole interval lies above guessing, so tables and play are related."
-        + (" What stays open is whether they agree *often*." if verdict == CANNOT_TELL else "")
-    )
+    related = "The whole interval lies above guessing, so tables and play are related."
+    if verdict == CANNOT_TELL:
+        related += " What stays open is whether they agree *often*."
+    chapter.say(related)
+
+
+# %% tags=["remove-input"]
+def play_by_type(rows: pd.DataFrame) -> pd.DataFrame:
+    """Mean shares for each value of the panel's `type` column."""
+    table = {}
+    for kind, play in rows.groupby("type"):
+        stages = {
+            "First round": play[play["round"] == 1],
+            "All rounds": play,
+            "Last round": play[play["round"] == play["n_rounds"]],
+        }
+        means = {
+            name: clustered_mean(part["share"], part["unit"]).clipped(0, 1)
+            for name, part in stages.items()
+        }
+        table[str(kind).capitalize()] = {"People": play["participant"].nunique(), **means}
+    return pd.DataFrame.from_dict(table, orient="index").rename_axis("Table type")
+
+
 rows = panel.assign(type=panel["participant"].map(types)).dropna(subset="type")
 chapter.table(
-    results.play_by_type(rows),
+    play_by_type(rows),
     "play",
     caption="The mean share of the endowment that each table type gives in the repeated game.",
     formats=".0%",
@@ -236,26 +431,74 @@ chapter.table(
 # took part in. A description with nothing in it can score a little below guessing, since the
 # regression learns only noise from it.
 
+
 # %% tags=["remove-input"]
-descriptions = results.describe_by_every_method(
-    chapter, panel, tables.index, max_intentions, max_types, seed
-)
+SUMMARIES, STUDY_ALONE = "Three summaries of play", "The study alone"
+
+
+def manhattan_clusters(panel: pd.DataFrame) -> pd.Series:
+    """Four clusters of the complete series of play in each study."""
+    labels = []
+    for study, play in panel.groupby("study"):
+        series = play.pivot(index="participant", columns="round", values=["share", "others_share"])
+        series = series.dropna()
+        labels.append(f"{study}/" + cluster_tables(series, min(4, len(series))).astype(str))
+    return pd.concat(labels)
+
+
+# These fits are the other chapters' own, so the cache shares them.
+intentions = chapter.cached(li.fit_intentions, panel, seed=seed, max_intentions=max_intentions)
+typology = chapter.cached(li.cluster_players, panel, seed=seed)
+six = chapter.cached(authors_clusters, panel, seed=seed)
+bayesian = chapter.cached(li.fit_bayesian_types, panel, max_types=max_types, seed=seed)
+occupancy = pd.DataFrame(np.asarray(intentions.posterior), panel["participant"])
+
+descriptions = {f"DTW ({counted(typology.k, 'type')})": typology.labels}
+if six is not None:
+    descriptions["DTW (the authors' 6)"] = six.labels
+descriptions |= {
+    "Manhattan clusters": manhattan_clusters(panel[panel["participant"].isin(tables.index)]),
+    "HIQL": occupancy.groupby("participant").mean(),
+    "Finite mixture": chapter.cached(li.fit_mixture, panel, seed=seed).labels,
+    "Bayesian types": bayesian.labels,
+    "C-Lasso": chapter.cached(li.fit_classo, panel, seed=seed).labels,
+    SUMMARIES: summaries,
+    STUDY_ALONE: panel.groupby("participant")["study"].first(),
+}
+
+# %% tags=["remove-input"]
 tasks = {
     "Conditional or free rider": two_types,
     "Conditional, free rider or neither": two_types.reindex(types.index, fill_value="neither"),
 }
-scores = {
-    task: pd.Series(
-        {
-            name: balanced_recovery(rows, labels, units, refits=recovery_refits, seed=seed)
-            for name, rows in descriptions.items()
-        }
-    )
-    for task, labels in tasks.items()
-}
+scores = {task: pd.Series(dtype=object) for task in tasks}
+for task, labels in tasks.items():
+    for name, description in descriptions.items():
+        scores[task][name] = chapter.cached(
+            balanced_recovery, description, labels, units, refits=recovery_refits, seed=seed
+        )
 two_way = scores["Conditional or free rider"]
-two_way[results.SUMMARIES] = from_play
-clear = results.above_guessing(two_way)
+two_way[SUMMARIES] = from_play
+methods = two_way.drop([SUMMARIES, STUDY_ALONE])
+clear = methods.map(lambda estimate: estimate.low > 0.5)
+
+
+# %% tags=["remove-input"]
+def plot_recovery(scores: dict[str, pd.Series], chance: dict[str, float]) -> Figure:
+    """For each task, every method's `Estimate` of balanced accuracy, with guessing dashed."""
+    figure = panel_row(len(scores), 1.1 + 0.27 * max(map(len, scores.values())))
+    for axes, (task, estimates) in zip(figure.axes, scores.items(), strict=True):
+        models = ["DTW types" if name.startswith("DTW") else name for name in estimates.index]
+        table = pd.DataFrame(estimates.tolist(), estimates.index).rename(
+            columns={"value": "estimate"}
+        )
+        plot_intervals(table, [model_colour(model) for model in models], axes)
+        axes.axvline(chance[task], color=theme.GREY, linestyle="--", linewidth=1)
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.set(title=task, xlabel="Balanced accuracy", xlim=(0.15, 1.02))
+    return figure
+
+
 chapter.figure(
     plot_recovery(scores, {task: 1 / labels.nunique() for task, labels in tasks.items()}),
     "recovery",
@@ -265,7 +508,33 @@ chapter.figure(
     alt="Dot charts of each method's balanced accuracy in recovering the strategy-table types.",
     simulated=simulated,
 )
-chapter.say(results.describe_recovery(two_way))
+
+
+# %% tags=["remove-input"]
+def describe_recovery(methods: pd.Series, clear: pd.Series, from_play: Estimate) -> str:
+    """Which methods tell two types apart better than guessing, and how the best compares."""
+    values = methods.map(lambda estimate: estimate.value)
+    if values.isna().all():
+        return "There are too few people of each type to compare the methods."
+    best = values.idxmax()
+    if clear.all():
+        which = "every method"
+    elif clear.any():
+        which = f"every method but {listed(clear.index[~clear])}"
+    else:
+        which = "no method"
+    text = (
+        f"On the left, the whole interval lies above guessing for {which}. The highest score "
+        f"among the methods is {with_interval(methods[best], '.1%')}, for *{best}*, and the "
+        f"three summaries score {with_interval(from_play, '.1%')}."
+    )
+    if close := sum(estimate.high >= values[best] for estimate in methods.drop(best)):
+        within = counted(close, "other method's interval", "other methods' intervals")
+        text += f" That highest score lies within {within}, so do not read much into the order."
+    return text
+
+
+chapter.say(describe_recovery(methods, clear, from_play))
 
 # %% [markdown]
 # ## Where it breaks
@@ -313,7 +582,9 @@ chapter.say(
 
 # %% tags=["solution"]
 shuffled = two_types.sample(frac=1, random_state=seed).set_axis(two_types.index)
-by_luck = balanced_recovery(summaries, shuffled, units, refits=recovery_refits, seed=seed)
+by_luck = chapter.cached(
+    balanced_recovery, summaries, shuffled, units, refits=recovery_refits, seed=seed
+)
 chapter.say(f"It should be near 50%, and is {with_interval(by_luck, '.0%')}.")
 
 # %% tags=["remove-cell"]
@@ -323,8 +594,9 @@ chapter.record(
     share_free_rider=(refined == "free rider").mean(),
     **{f"recovery.{name}": estimate.value for name, estimate in two_way.items()},
 )
+people = "simulated people" if simulated else "people"
 chapter.finish(
-    f"Among {'simulated ' * simulated}people who were asked beforehand, play tells those who said "
+    f"Among {people} who were asked beforehand, play tells those who said "
     "they would match the others from those who said they would give nothing with "
     f"{from_play.value:.0%} balanced accuracy, where guessing scores 50%."
     if np.isfinite(from_play.value)

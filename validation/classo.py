@@ -5,10 +5,12 @@ from benchmarks.tables import write_table
 
 import latent_intentions as li
 from latent_intentions.core.parallel import map_tasks
-from latent_intentions.report.classo import PUBLISHED_RATES, classification_rate
+from latent_intentions.publish.definitions import load_definitions
 
 RATE_REPLICATIONS = 500
 CHOICE_REPLICATIONS = 30
+
+chapter = load_definitions("classo")
 
 
 def choices(types: list[str], n_people: int, n_rounds: int) -> dict[str, str]:
@@ -32,10 +34,10 @@ if __name__ == "__main__":
         [
             {
                 "Rounds": str(n_rounds),
-                "Ours": f"{classification_rate(n_rounds, RATE_REPLICATIONS):.2%}",
+                "Ours": f"{chapter.classification_rate(n_rounds, RATE_REPLICATIONS):.2%}",
                 "Published": f"{published:.2%}",
             }
-            for n_rounds, published in PUBLISHED_RATES.items()
+            for n_rounds, published in chapter.PUBLISHED_RATES.items()
         ],
         method=f"""People classified correctly in Su, Shi and Phillips's first design (100 people, 3
         groups, penalty constant 0.5), over {RATE_REPLICATIONS} panels, with 95% intervals. The

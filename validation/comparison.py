@@ -3,22 +3,27 @@
 from benchmarks.tables import write_table
 
 import latent_intentions as li
-from latent_intentions.evaluation.families import FAMILIES, simulate_family
+from latent_intentions.evaluation.entrants import BASELINES, FIXED, HIQL, LAST_CHOICE, PUBLISHED
+from latent_intentions.publish.definitions import load_definitions
 
+FAMILIES = (LAST_CHOICE, *BASELINES, PUBLISHED, FIXED, HIQL)
 PEOPLE = 400
+
+chapter = load_definitions("all_models")
 
 
 def study(family: str, n_rounds: int = 10) -> dict[str, str]:
-    table = li.compare_models(simulate_family(family, PEOPLE, n_rounds=n_rounds), n_folds=2)
+    table = li.compare_models(chapter.simulate_family(family, PEOPLE, n_rounds=n_rounds), n_folds=2)
     rival = table.index.drop(family)[0]
     behind, error = table.loc[family, ["behind", "paired_error"]]
+    result = "ties" if behind <= 2 * error else "loses"
     return {
         "Simulated from": family,
         "Rounds": str(n_rounds),
         "Its log score": f"{table.loc[family, 'log_score']:.3f}",
         "Best rival": f"{rival}, {table.loc[rival, 'log_score']:.3f}",
         "Behind the best (paired error)": f"{behind:.3f} ({error:.3f})" if behind else "",
-        "Result": "wins" if not behind else "ties" if behind <= 2 * error else "loses",
+        "Result": result if behind else "wins",
     }
 
 

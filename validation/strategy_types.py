@@ -5,10 +5,11 @@ from benchmarks.tables import write_table
 
 import latent_intentions as li
 from latent_intentions.core.parallel import map_tasks
-from latent_intentions.report.strategy_types import summarise_play
-from latent_intentions.stats.recovery import balanced_recovery
+from latent_intentions.publish.definitions import load_definitions
 
 REPLICATIONS = 100
+
+chapter = load_definitions("strategy_types")
 
 
 def study(n_people: int, shuffled: bool) -> dict[str, str]:
@@ -19,8 +20,8 @@ def study(n_people: int, shuffled: bool) -> dict[str, str]:
         labels = people["true_type"]
         if shuffled:
             labels = labels.sample(frac=1, random_state=seed).set_axis(labels.index)
-        score = balanced_recovery(
-            summarise_play(panel), labels, people["unit"], refits=20, seed=seed
+        score = chapter.balanced_recovery(
+            chapter.summarise_play(panel), labels, people["unit"], refits=20, seed=seed
         )
         return score.value, score.low > 0.5
 

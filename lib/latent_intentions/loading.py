@@ -3,6 +3,14 @@
 from pathlib import Path
 from typing import Any
 
+from latent_intentions.baselines.bayesian.fit import BayesianFit
+from latent_intentions.baselines.bayesian.model import LogitTypes
+from latent_intentions.baselines.bayesian.modes import ModeSearch
+from latent_intentions.baselines.bayesian.sampling import PosteriorDraws
+from latent_intentions.baselines.classo import ClassoFit
+from latent_intentions.baselines.classo.model import SlopeGroups
+from latent_intentions.baselines.mixture import MixtureFit
+from latent_intentions.baselines.mixture_model import Mixture
 from latent_intentions.core.archive import read_archive
 from latent_intentions.core.em import EMResult
 from latent_intentions.core.levels import Grid
@@ -21,7 +29,11 @@ _TYPOLOGY: tuple[type, ...] = ()
 
 _INTENTIONS: tuple[type, ...] = (IntentionFit, LinearModel, Settings, TabularHIQL, TabularModel)
 
-_BASELINES: tuple[type, ...] = ()
+_BASELINES: tuple[type, ...] = (
+    *(MixtureFit, Mixture),
+    *(BayesianFit, LogitTypes, ModeSearch, PosteriorDraws),
+    *(ClassoFit, SlopeGroups),
+)
 
 
 def load_fit(path: str | Path, *, features: Features | None = None) -> Any:

@@ -4,15 +4,14 @@ from scipy.optimize import approx_fprime
 
 import latent_intentions as li
 from latent_intentions.baselines.bayesian import sampling
-from latent_intentions.baselines.bayesian.checks import confused_share, predictive_checks
 from latent_intentions.baselines.bayesian.density import Choices, evaluate, log_posterior, unpack
 from latent_intentions.baselines.bayesian.fit import fit_best_mode
 from latent_intentions.baselines.bayesian.model import planted_types
 from latent_intentions.baselines.bayesian.modes import find_modes
-from latent_intentions.baselines.bayesian.plain import plain_model
 from latent_intentions.core.levels import FIVE_LEVELS
 from latent_intentions.economy.engine import Game, play
 from latent_intentions.panel.history import history_of
+from latent_intentions.publish.definitions import load_definitions
 
 POINTS = np.random.default_rng(0).normal(0, 2, (2, 12))
 
@@ -36,9 +35,8 @@ def test_the_gradient_matches_finite_differences(small):
 
 def test_the_kernel_is_the_plain_pymc_models_density(small):
     with sampling.quiet():
-        plain = plain_model(small, 3, labels=False).compile_logp(
-            jacobian=False, mode="FAST_COMPILE"
-        )
+        model = load_definitions("bayesian_types").plain_model(small, 3, labels=False)
+        plain = model.compile_logp(jacobian=False, mode="FAST_COMPILE")
     gaps = []
     for point in POINTS:
         theta, shares = unpack(point, 3)
@@ -56,13 +54,6 @@ def test_planted_types_and_weights_come_back_from_chains_that_pass(planted):
     assert (fit.draws.r_hat <= 1.01, fit.draws.bulk_ess >= 400, fit.draws.divergences) == (1, 1, 0)
     assert fit.score(planted) == pytest.approx(fit_best_mode(planted, 3).score(planted), abs=0.002)
 
-    checks = predictive_checks(planted, fit, 30)
-    assert checks.loc["posterior"].mean().to_numpy() == pytest.approx(
-        checks.loc["observed"], abs=0.02
-    )
-    share = confused_share(planted, fit, 30)
-    assert share.low < (planted["true_type"] == 2).mean() < share.high
-
 
 @pytest.mark.parametrize(("shares", "count"), [((0.3, 0.46, 0.24), 3), ((0, 1, 0), 1)])
 def test_the_number_of_types_is_chosen_on_held_out_groups(shares, count):
@@ -72,20 +63,13 @@ def test_the_number_of_types_is_chosen_on_held_out_groups(shares, count):
 def test_splitting_and_dropping_types_rescues_poor_starts():
     choices = Choices.of(history_of(li.simulate_panel(120, lengths=[10])), FIVE_LEVELS)
     searches = [find_modes(choices, 4, 1, seed) for seed in range(6)]
-    assert np.ptp([search.heights[0] for search in searches]) > 5
-    assert np.ptp([search.height for search in searches]) < 0.1
+    assert np.ptp([search.start_log_densities[0] for search in searches]) > 5
+    assert np.ptp([search.log_density for search in searches]) < 0.1
     assert {search.table["starts"][0] for search in searches} == {0, 1}
 
 
 def test_pages_count_types_from_one(planted):
     assert fit_best_mode(planted.iloc[:1000], 3).names == ["Type 1", "Type 2", "Type 3, confused"]
-
-
-def test_a_small_sample_with_nobody_confused_leaves_room_for_some():
-    panel = play(planted_types((0, 1, 0)), 24)
-    share = confused_share(panel, fit_best_mode(panel, 1), 30)
-    assert share.value == 0
-    assert share.high > 0.24
 
 
 def test_switched_labels_are_put_back(planted):
@@ -94,15 +78,18 @@ def test_switched_labels_are_put_back(planted):
     orders = np.array([[0, 1, 2], [1, 0, 2]] * 20)
     theta = truth.theta[orders] + rng.normal(0, 0.01, (40, 3, 5))
     shares = rng.dirichlet(1e5 * truth.shares, 40)[np.arange(40)[:, None], orders]
-    draws = sampling.aligned_draws(choices, theta, shares, (truth.theta, truth.shares), 0, rng)
+    stats = {"diverging": np.zeros((4, 10), dtype=bool)}
+    draws = sampling.aligned_draws(choices, theta, shares, (truth.theta, truth.shares), stats, rng)
     assert np.abs(draws.theta - truth.theta).max() < 0.1
     exact = evaluate(choices, truth.theta, truth.shares)[1]
-    assert np.abs(draws.memberships - exact).mean() < 0.02
+    assert np.abs(draws.memberships.loc[choices.participants].to_numpy() - exact).mean() < 0.02
 
 
 def test_chains_that_diverge_give_no_result(planted, monkeypatch):
     def diverging(density, size, tune, draws, acceptance, rng):
-        return rng.standard_normal((4, draws, size)), int(size > 6)
+        diverged = np.zeros((4, draws), dtype=bool)
+        diverged[0, 0] = size > 6
+        return rng.standard_normal((4, draws, size)), {"diverging": diverged}
 
     monkeypatch.setattr(sampling, "_nuts", diverging)
     some = planted.iloc[:2000]
@@ -110,6 +97,7 @@ def test_chains_that_diverge_give_no_result(planted, monkeypatch):
         li.fit_bayesian_types(some, 3, draws=200)
     lowered = li.fit_bayesian_types(some, max_types=3, draws=200)
     assert (lowered.n_types, lowered.failed) == (2, (3,))
+    assert "With 3 types the chains failed" in repr(lowered)
 
 
 def test_predictions_follow_the_rows_and_the_choices_on_offer(planted):

@@ -11,17 +11,17 @@ from latent_intentions.baselines.recurrent import fit_recurrent
 from latent_intentions.core.levels import FIVE_LEVELS
 from latent_intentions.economy.engine import play
 
-each_yardstick = pytest.mark.parametrize("fit", [fit_boosting, fit_recurrent])
+each_black_box = pytest.mark.parametrize("fit", [fit_boosting, fit_recurrent])
 
 
-@each_yardstick
-def test_a_yardstick_learns_more_than_inertia(fit):
+@each_black_box
+def test_a_black_box_learns_more_than_inertia(fit):
     training, new = (li.simulate_panel(200, seed, lengths=[10]) for seed in (0, 1))
     assert fit(training).score(new) > fit_last_choice(training).score(new) + 0.03
 
 
-@each_yardstick
-def test_a_yardstick_finds_nothing_in_noise(fit):
+@each_black_box
+def test_a_black_box_finds_nothing_in_noise(fit):
     blind = NaiveFit(np.full((1, 5), 0.2), FIVE_LEVELS)
     training, new = (play(blind, 120, seed=seed) for seed in (0, 1))
     assert fit(training).score(new) == pytest.approx(np.log(0.2), abs=0.05)

@@ -4,34 +4,33 @@ import pytest
 from scipy import optimize
 
 import latent_intentions as li
-from latent_intentions.baselines.classo_groups import Regression, planted_slopes
-from latent_intentions.baselines.classo_solver import Solver, _place_centre, own_slopes
+from latent_intentions.baselines.classo.groups import Regression
+from latent_intentions.baselines.classo.solver import Solver, _solve_convex_step, own_slopes
 from latent_intentions.panel.history import history_of
-from latent_intentions.panel.studies.catalogue import load_strategy_tables
-from latent_intentions.report import classo as replications
-from latent_intentions.stats.recovery import matched_share
+from latent_intentions.publish.definitions import load_definitions
+
+chapter = load_definitions("classo")
 
 
 def test_a_convex_step_matches_a_general_optimiser():
-    y, x, person, _ = planted_slopes(6, 8)
+    y, x, person, _ = chapter.planted_slopes(6, 8)
     x[person == 0, 1] = x[person == 0, 0]
     products = Regression.of(y, x, person).whole
-    gram, cross, pulls = products[:, :2, :2], products[:, :2, 2], np.array([1, 0, 2, 50, 1, 3.0])
+    gram, cross, penalties = (
+        products[:, :2, :2],
+        products[:, :2, 2],
+        np.array([1, 0, 2, 50, 1, 3.0]),
+    )
 
     def objective(point):
         centre, slopes = point[:2], point[2:].reshape(6, 2)
         squares = np.einsum("ni,nij,nj", slopes, gram, slopes) / 2 - (slopes * cross).sum()
-        return squares + pulls @ np.sqrt(((slopes - centre) ** 2).sum(axis=1) + 1e-12)
+        return squares + penalties @ np.sqrt(((slopes - centre) ** 2).sum(axis=1) + 1e-12)
 
-    solver, centre, slopes, distances = (
-        Solver(gram, cross),
-        np.zeros(2),
-        np.ones((6, 2)),
-        np.ones(6),
-    )
-    _place_centre(
-        (0, 0), solver.spread, solver.axes, solver.cross, pulls, centre, slopes, distances
-    )
+    solver = Solver(gram, cross)
+    people = (0, 0), solver.eigenvalues, solver.eigenvectors, solver.cross
+    centre, slopes, distances = np.zeros(2), np.ones((6, 2)), np.ones(6)
+    _solve_convex_step(*people, penalties, centre, slopes, distances)
     general = optimize.minimize(objective, np.zeros(14))
     assert objective(np.r_[centre, slopes.ravel()]) == pytest.approx(general.fun, abs=1e-3)
     assert centre == pytest.approx(general.x[:2], abs=1e-2)
@@ -44,25 +43,6 @@ def test_the_start_drops_redundant_regressors():
     products = Regression.of(np.tile(rising, 3), x, np.arange(15) // 5).whole
     start = own_slopes(products[:, :2, :2], products[:, :2, 2])
     assert start == pytest.approx(np.array([[1, 0], [0, 0.5], [0, 0]]))
-
-
-def test_bordts_groups_are_reproduced(studies_folder):
-    panel, tables = li.load_studies(studies_folder), load_strategy_tables(studies_folder)
-    fit = replications.fit_bordt(panel, tables)
-    ours = replications.bordt_table(fit).xs("Ours", level="Source").to_numpy()
-    assert ours == pytest.approx(np.array([[90, 1.041, 0.004], [50, 0.070, 0.118]]), abs=5e-4)
-    assert fit.criteria["criterion"][0] + np.log(20**2) == pytest.approx(2.324286, abs=1e-6)
-
-
-def test_the_savings_groups_are_reproduced(studies_folder):
-    ours = replications.savings_table(studies_folder).xs("Ours", level="Source").to_numpy()
-    assert ours == pytest.approx(np.array(replications.SAVINGS_REFERENCE), abs=1e-3)
-
-
-@pytest.mark.parametrize(("n_rounds", "published"), replications.PUBLISHED_RATES.items())
-def test_the_published_classification_rates_are_reproduced(n_rounds, published):
-    rate = replications.classification_rate(n_rounds, replications=25)
-    assert abs(rate.value - published) < 3 * rate.standard_error
 
 
 def test_the_correction_removes_most_of_the_lag_bias():
@@ -79,7 +59,7 @@ def test_the_correction_removes_most_of_the_lag_bias():
 def test_planted_groups_are_found_by_default():
     panel = li.simulate_panel(120, types=["switcher", "conditional cooperator"], lengths=[30])
     fit, truth = li.fit_classo(panel, 2), panel.groupby("participant")["true_type"].first()
-    assert matched_share(fit.labels, truth) > 0.85
+    assert chapter.matched_share(fit.labels, truth) > 0.85
     assert li.fit_classo(panel).k > 1
     means = panel.groupby("participant")["share"].mean().groupby(fit.labels).mean()
     assert means.is_monotonic_increasing
@@ -98,7 +78,7 @@ def test_people_who_never_change_are_flagged():
 
 
 def test_errors_grow_when_people_are_copies_within_a_unit():
-    y, x, person, _ = planted_slopes(50)
+    y, x, person, _ = chapter.planted_slopes(50)
     copies = Regression.of(np.tile(y, 2), np.tile(x, (2, 1)), np.r_[person, person + 50])
     everyone, people = np.ones(100, dtype=bool), np.arange(100)
     ratio = copies.standard_errors(everyone, people % 50) / copies.standard_errors(everyone, people)

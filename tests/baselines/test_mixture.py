@@ -4,7 +4,7 @@ from benchmarks.peers.mixture_scipy import PlainMixture
 from scipy import optimize
 
 import latent_intentions as li
-from latent_intentions.baselines.mixture_em import Decisions, starting_values, to_working
+from latent_intentions.baselines.mixture_em import MixtureLikelihood, starting_values, to_working
 from latent_intentions.baselines.mixture_model import planted_mixture
 from latent_intentions.economy.engine import play
 from latent_intentions.panel.history import history_of
@@ -20,13 +20,13 @@ def fit(panel):
     return li.fit_mixture(panel, n_starts=3)
 
 
-@pytest.mark.parametrize("step", ["em_step", "fast_step"])
+@pytest.mark.parametrize("step", ["em_step", "squarem_step"])
 def test_no_step_lowers_the_likelihood(step):
-    decisions = Decisions.of(history_of(li.simulate_panel(60)))
+    likelihood = MixtureLikelihood.of(history_of(li.simulate_panel(60)))
     for start in starting_values(4, seed=0):
         working, history = to_working(start), []
         for _ in range(25):
-            log_likelihood, working = getattr(decisions, step)(working)
+            log_likelihood, working = getattr(likelihood, step)(working)
             history.append(log_likelihood)
         assert np.diff(history).min() > -1e-8
         assert history[-1] > history[0] + 10

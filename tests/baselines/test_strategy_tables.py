@@ -7,10 +7,11 @@ from latent_intentions.baselines.strategy_tables import (
     TABLE_TYPES,
     classify_tables,
     cluster_tables,
-    simulate_tables,
 )
 from latent_intentions.panel.studies.catalogue import load_strategy_tables
-from latent_intentions.report.strategy_types import play_by_type
+from latent_intentions.publish.definitions import load_definitions
+
+simulate_tables = load_definitions("strategy_types").simulate_tables
 
 
 @pytest.fixture(scope="module")
@@ -53,12 +54,6 @@ def test_clusters_ignore_row_order_and_never_split_identical_rows():
     shuffled = tables.sample(frac=1, random_state=0)
     assert cluster_tables(shuffled).sort_index().equals(cluster_tables(tables))
     assert cluster_tables(pd.DataFrame(np.zeros((9, 21)))).nunique() == 1
-
-
-def test_the_interval_of_a_rare_types_mean_share_stays_within_the_endowment():
-    rows = pd.DataFrame({"participant": list("abc"), "unit": list("abc"), "share": [0, 0, 1.0]})
-    mean = play_by_type(rows.assign(type="other", round=1, n_rounds=1)).loc["Other", "All rounds"]
-    assert (mean.low, mean.value, mean.high) == pytest.approx((0, 1 / 3, 1))
 
 
 @pytest.mark.parametrize("entry", [np.nan, -1, "five"])

@@ -21,7 +21,6 @@ from latent_intentions.evaluation.entrants import (
 )
 from latent_intentions.evaluation.forecasts import Forecasts
 from latent_intentions.panel.schema import ensure_panel
-from latent_intentions.report.comparison import cross_table
 
 RECORDED = ["study", "group", "participant", "round", "contribution", "endowment", "choice_step"]
 
@@ -112,17 +111,8 @@ def test_the_measures_by_hand():
     assert table.loc[["keeps", LAST_CHOICE], "unexplained"].tolist() == [0.5, 1]
     # Four offers at 0.85 come true three times, and sixteen that sum to 0.6 come true once.
     assert table.loc["keeps", "calibration_error"] == pytest.approx((0.4 + 0.4) / 20)
-    assert forecasts.after_giving_up("keeps").tolist() == [False, False, False, True]
-    assert forecasts.rescue(LAST_CHOICE, ("keeps",)).value == pytest.approx(np.log(0.2 / 0.85))
-    assert forecasts.gain_over_blind("keeps", forecasts.late).value == pytest.approx(np.log(4.25))
-
-
-def test_numbered_types_are_crossed_counting_from_one():
-    crossed = cross_table(pd.DataFrame({"named": list("xxy"), "numbered": [0, 1, 1]}), "named")
-    assert crossed.loc["numbered"].to_dict("index") == {
-        "1": {"x": 1, "y": 0},
-        "2": {"x": 1, "y": 1},
-    }
+    late = panel["round"] == 2
+    assert forecasts.gain_over_blind("keeps", late).value == pytest.approx(np.log(4.25))
 
 
 @pytest.mark.parametrize(

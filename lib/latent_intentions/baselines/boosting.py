@@ -69,9 +69,9 @@ def fit_boosting(panel: pd.DataFrame, *, seed: int = 0, grid: Grid = FIVE_LEVELS
 def _offers(past: Past) -> tuple[Floats, Indices, Indices]:
     """A row for each feasible level of each decision, so that the levels share what is learnt."""
     decision, level = np.nonzero(past.feasible)
-    menu = past.feasible.sum(axis=1)[decision]
+    n_feasible = past.feasible.sum(axis=1)[decision]
     features = np.column_stack(
-        [level, menu, past.by_level[decision, level], past.general[decision]]
+        [level, n_feasible, past.by_level[decision, level], past.general[decision]]
     )
     # Every feature lies above -2, which so marks what was never seen.
     return np.nan_to_num(features, nan=-2.0), decision, level

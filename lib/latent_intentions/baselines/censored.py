@@ -45,8 +45,9 @@ class Menu:
         [[-inf, 0.475, 0.975], [0.025, 0.525, inf]]
         """
         last = self.size - 1
-        inside = np.clip(np.rint(shares / self.step), shares > 0, last - 1)
-        choice = np.where(shares >= 1, last, inside)
+        # Only exactly nothing and exactly everything are censored, however near a share comes.
+        inside = np.clip(np.rint(shares / self.step), 1, last - 1)
+        choice = np.select([shares >= 1, shares <= 0], [last, 0], inside)
         return (
             np.where(choice == 0, -np.inf, (choice - 0.5) * self.step),
             np.where(choice == last, np.inf, (choice + 0.5) * self.step),
@@ -70,7 +71,8 @@ class Menu:
 
     def trembled(self, shares: Floats, chance: float | Floats, rng: np.random.Generator) -> Floats:
         """The shares, each replaced with this chance by a blind choice, on a menu common to all."""
-        blind, shares = np.flatnonzero(rng.random(len(shares)) < chance), shares.copy()
+        blind = np.flatnonzero(rng.random(len(shares)) < chance)
+        shares = shares.copy()
         shares[blind] = rng.integers(int(self.size[0]), size=len(blind)) * self.step
         return shares
 
@@ -98,7 +100,7 @@ def regression_terms(
     `scaled` is (intercept, slope, 1) / sd, in which the log-likelihood is concave (Olsen 1978).
     """
     value, gradient, hessian = 0.0, np.zeros(3), np.zeros((3, 3))
-    score, tangent = np.empty(3), np.empty(3)
+    score, dz = np.empty(3), np.empty(3)
     for row in range(len(x)):
         weight = weights[row]
         if weight < _NEGLIGIBLE_WEIGHT:
@@ -113,11 +115,11 @@ def regression_terms(
             if math.isfinite(edge):
                 z = scaled[2] * edge - centre
                 ratio = sign * math.exp(-z * z / 2) / (math.sqrt(2 * math.pi) * mass)
-                tangent[0], tangent[1], tangent[2] = -1.0, -x[row], edge
+                dz[0], dz[1], dz[2] = -1.0, -x[row], edge
                 for i in range(3):
-                    score[i] += ratio * tangent[i]
+                    score[i] += ratio * dz[i]
                     for j in range(3):
-                        hessian[i, j] -= weight * ratio * z * tangent[i] * tangent[j]
+                        hessian[i, j] -= weight * ratio * z * dz[i] * dz[j]
         for i in range(3):
             gradient[i] += weight * score[i]
             for j in range(3):
@@ -137,9 +139,9 @@ def fit_censored(lower: Floats, upper: Floats, x: Floats) -> Floats:
 
     def objective(scaled: Floats) -> tuple[float, Floats, Floats]:
         value, gradient, hessian = regression_terms(lower, upper, x, weights, scaled)
-        away = scaled - prior
-        value -= precision * away @ away / 2
-        return value, gradient - precision * away, hessian - precision * np.eye(3)
+        gap = scaled - prior
+        value -= precision * gap @ gap / 2
+        return value, gradient - precision * gap, hessian - precision * np.eye(3)
 
     scaled = np.array([0.0, 0.0, 1.0])
     for _ in range(_NEWTON_STEPS):

@@ -38,7 +38,7 @@ def mix_types(
     levels = np.where(follows[:, :, None], levels, openings)
     of_level = levels[np.arange(len(levels)), :, grid.level_of(history.column("share"))]
     chosen = of_level if chosen is None else np.where(follows, chosen, of_level)
-    evidence = history.sum_before(np.log(chosen + 1e-300))
+    log_likelihoods = history.sum_before(np.log(chosen + 1e-300))
     with np.errstate(divide="ignore"):
-        beliefs = softmax(np.log(types.shares) + evidence, axis=1)
+        beliefs = softmax(np.log(types.shares) + log_likelihoods, axis=1)
     return history.as_given(np.einsum("nk,nkl->nl", beliefs, levels))

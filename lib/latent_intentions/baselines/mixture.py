@@ -1,19 +1,21 @@
 """Fit the finite mixture of four rules, and say which of its types deserve their names."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from latent_intentions.baselines.mixture_em import (
     BOUNDS,
-    Decisions,
+    MixtureLikelihood,
     from_working,
     starting_values,
     to_working,
 )
 from latent_intentions.baselines.mixture_model import (
+    N_LINES,
     PARAMETERS,
     RULES,
     SHARES,
@@ -21,32 +23,51 @@ from latent_intentions.baselines.mixture_model import (
     MixtureAgents,
 )
 from latent_intentions.baselines.openings import openings_of
-from latent_intentions.core.arrays import Floats, Indices
+from latent_intentions.core.arrays import Floats
 from latent_intentions.core.em import EMResult, run_em
+from latent_intentions.core.fit import Fit, summary_table
 from latent_intentions.core.levels import FIVE_LEVELS, Grid
 from latent_intentions.panel.history import history_of
 from latent_intentions.stats.estimate import critical_value
 from latent_intentions.stats.sandwich import clustered_errors
 from latent_intentions.stats.scores import mean_log_score
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# With an sd of more than the whole endowment, most choices are censored wherever the aim is.
+WIDE_SD = 1.0
 _TOLERANCE_PER_DECISION = 1e-9
 _ON_A_BOUND = 1e-3
+_COLUMNS_READ = [
+    *("participant", "unit", "round", "share", "others_share"),
+    *("endowment", "choice_step", "n_rounds"),
+]
 
 
-@dataclass(frozen=True, eq=False)
-class MixtureFit:
-    """A fitted mixture.
+@dataclass(frozen=True, eq=False, repr=False)
+class MixtureFit(Fit):
+    """A fitted mixture of four rules.
 
-    `posterior` is participants x rules, from round 2 on. `search` holds the log-likelihood at
-    each iteration of the best start, where every start ended, and why the best one stopped.
+    Attributes:
+        model: The population: each rule's share and line, and the tremble.
+        posterior: Participants x rules: the probability of each rule, from round 2 on.
+        search: The log-likelihood at each iteration of the best start, where every start ended,
+            and why the best one stopped.
+        seed: The seed of the starts.
+        panel: The columns of the fitted panel from which `estimates` are worked out.
     """
 
     model: Mixture
     posterior: pd.DataFrame
     search: EMResult
     seed: int
-    _decisions: Decisions = field(repr=False)
-    _unit_of_person: Indices = field(repr=False)
+    panel: pd.DataFrame
+
+    @property
+    def k(self) -> int:
+        """The number of rules, some of which may have no followers."""
+        return len(RULES)
 
     @property
     def log_likelihood(self) -> float:
@@ -82,6 +103,11 @@ class MixtureFit:
         """Each participant's likeliest type, by its entry in `names`."""
         return self.rules.map(self.names).rename("type")
 
+    @property
+    def types(self) -> pd.Series:
+        """The same as `labels`, which are names already."""
+        return self.labels
+
     @cached_property
     def estimates(self) -> pd.DataFrame:
         """Each parameter's `value`, `standard_error`, `low`, `high` and `on_bound`.
@@ -98,16 +124,34 @@ class MixtureFit:
         directions, largest = np.eye(len(values)), np.argmax(self.model.shares)
         directions[SHARES, largest] -= 1
 
+        history = history_of(self.panel)
+        likelihood = MixtureLikelihood.of(history)
+
         def by_unit(point: Floats) -> Floats:
-            by_person = self._decisions.expect(to_working(point))[0]
-            return np.bincount(self._unit_of_person, by_person).astype(float)
+            by_person = likelihood.expect(to_working(point))[0]
+            return np.bincount(history.units, by_person).astype(float)
 
         errors = clustered_errors(by_unit, values, directions[free & directions.any(axis=1)])
         errors = np.where(free, errors, np.nan)
-        margin = errors * critical_value(np.bincount(self._unit_of_person))
+        margin = errors * critical_value(np.bincount(history.units))
         ends = np.clip([values - margin, values + margin], *BOUNDS.T)
         columns = {"value": values, "standard_error": errors, "low": ends[0], "high": ends[1]}
         return pd.DataFrame({**columns, "on_bound": bound}, PARAMETERS)
+
+    def summary(self) -> pd.DataFrame:
+        """The `estimates` by rule and parameter. One without a standard error has no interval."""
+        errors = self.estimates[["standard_error", "low", "high"]]
+        errors = errors.where(np.isfinite(errors["standard_error"]), axis="index")
+        return summary_table(PARAMETERS, self.model.values, *errors.to_numpy().T)
+
+    def plot(self) -> "Figure":
+        """Each rule's line, with one sd either side, and the chance of a tremble by round."""
+        from latent_intentions.drawing.baselines import plot_rules
+
+        lines = pd.DataFrame(self.model.lines, RULES[:N_LINES], ["intercept", "slope", "sd"])
+        lines["on_bound"] = self.on_bound.groupby("rule").any()
+        rounds = np.arange(2, self.panel["n_rounds"].max() + 1)
+        return plot_rules(lines, pd.Series(self.model.tremble(rounds), rounds))
 
     def predict(self, panel: pd.DataFrame) -> Floats:
         """One-step-ahead probabilities of the levels, a row for each of the panel's."""
@@ -121,6 +165,23 @@ class MixtureFit:
         """Draw people for the engine."""
         return self.model.agents(n_people, rng)
 
+    def _headline(self) -> str:
+        search = self.search
+        ended = "converged" if search.converged else f"did not converge ({search.stop_reason})"
+        return f"A finite mixture of four rules, fitted to {len(self.labels):,} people. EM {ended}."
+
+    def _cautions(self) -> list[str]:
+        cautions = []
+        if self.on_bound.any():
+            where = ", ".join(f"{rule}'s {part}" for rule, part in PARAMETERS[self.on_bound])
+            cautions.append(f"On a bound, and so without an interval: the {where}.")
+        for rule, (_, _, sd) in zip(RULES[:N_LINES], self.model.lines, strict=True):
+            if sd > WIDE_SD:
+                cautions.append(f"The {rule}'s sd of {sd:.2f} is wider than the whole endowment.")
+        if np.isinf(self.estimates["standard_error"]).any():
+            cautions.append("These data do not pin down every parameter, so none has an interval.")
+        return cautions
+
 
 def fit_mixture(
     panel: pd.DataFrame, *, n_starts: int = 12, grid: Grid = FIVE_LEVELS, seed: int = 0
@@ -129,7 +190,17 @@ def fit_mixture(
 
     Choices are censored at nothing and everything, and any may be a tremble, whose chance fades.
     The rules are fitted to the tokens given from round 2 on; `grid` is only for prediction. Read
-    `.estimates` before `.labels`: a type whose parameters end on a bound is left unnamed.
+    `.estimates` before `.labels`: a type whose parameters end on a bound is left unnamed. The
+    model is our adaptation of Bardsley and Moffatt (2007).
+
+    Args:
+        panel: The decisions of a repeated game.
+        n_starts: The number of starts, of which the likeliest end is kept.
+        grid: The levels to predict.
+        seed: Draws the starts.
+
+    Returns:
+        The fit, with a row of `posterior` and an entry of `labels` for each participant.
 
     >>> from latent_intentions.baselines.mixture_model import planted_mixture
     >>> from latent_intentions.economy.engine import play
@@ -139,21 +210,20 @@ def fit_mixture(
     if n_starts < 1:
         raise ValueError(f"n_starts is {n_starts}; a fit needs at least one start.")
     history = history_of(panel)
-    decisions = Decisions.of(history)
+    likelihood = MixtureLikelihood.of(history)
     search = run_em(
-        decisions.fast_step,
+        likelihood.squarem_step,
         [to_working(start) for start in starting_values(n_starts, seed)],
-        tolerance=_TOLERANCE_PER_DECISION * len(decisions.blind),
+        tolerance=_TOLERANCE_PER_DECISION * len(likelihood.cell),
     )
-    posterior = decisions.expect(search.parameters)[1]
+    posterior = likelihood.expect(search.parameters)[1]
     openings = openings_of(history, ~np.isnan(history.others), posterior, grid)
     values = np.clip(from_working(search.parameters), *BOUNDS.T)
     values.flags.writeable = openings.flags.writeable = False
     return MixtureFit(
-        Mixture(values, openings, grid),
-        pd.DataFrame(posterior, history.participants, list(RULES)),
-        search,
-        seed,
-        decisions,
-        pd.factorize(history.units)[0],
+        model=Mixture(values, openings, grid),
+        posterior=pd.DataFrame(posterior, history.participants, list(RULES)).sort_index(),
+        search=replace(search, parameters=values),
+        seed=seed,
+        panel=history.panel[_COLUMNS_READ].reset_index(drop=True),
     )

@@ -16,6 +16,7 @@ from latent_intentions.baselines.ascent import newton_step
 from latent_intentions.baselines.censored import SD_RANGE, Menu, normal_mass, regression_terms
 from latent_intentions.baselines.mixture_model import (
     LINES,
+    LONGEST_FADE,
     N_LINES,
     RULES,
     SHARES,
@@ -24,6 +25,7 @@ from latent_intentions.baselines.mixture_model import (
 )
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.panel.history import History
+from latent_intentions.panel.links import key_codes
 
 # The signs of the slopes, and the altruist's high intercept, are what tell the rules apart.
 BOUNDS = np.array(
@@ -37,7 +39,6 @@ BOUNDS = np.array(
 )
 # Each line is measured from its intercept's bound, so that the bound survives division by the sd.
 _ORIGIN = np.array([0, 0, 0.5])
-_LONGEST_FADE = 500
 
 
 def to_working(values: Floats) -> Floats:
@@ -58,7 +59,7 @@ _LOW, _HIGH = np.sort([to_working(ends) for ends in BOUNDS.T], axis=0)
 
 
 @dataclass(frozen=True, eq=False)
-class Decisions:
+class MixtureLikelihood:
     """The decisions that follow a known round, by person: i has rows `bounds[i]:bounds[i + 1]`.
 
     Many share a choice and a regressor, so each line is evaluated only in its distinct cells.
@@ -67,7 +68,7 @@ class Decisions:
 
     bounds: Indices
     experience: Indices
-    blind: Floats
+    uniform_probability: Floats
     gave_nothing: Floats
     cell: Indices
     cell_bounds: Indices
@@ -76,7 +77,7 @@ class Decisions:
     x: Floats
 
     @classmethod
-    def of(cls, history: History) -> "Decisions":
+    def of(cls, history: History) -> "MixtureLikelihood":
         known = ~np.isnan(history.others)
         if not known.any():
             raise ValueError(
@@ -85,23 +86,26 @@ class Decisions:
             )
         menu = Menu.of(history.column("choice_step")[known], history.column("endowment")[known])
         lower, upper = menu.interval(history.column("share")[known])
-        choice = pd.factorize(np.nan_to_num(lower, neginf=-1) + 1j * np.minimum(upper, 2))[0]
+        choice = key_codes(pd.DataFrame({"lower": lower, "upper": upper}), ["lower", "upper"])
         cells, columns, ends = [], [], [0]
         for rule in range(N_LINES):
             x = (history.time_left if rule == STRATEGIST else history.others)[known]
-            key = pd.factorize(x)[0] * len(x) + choice
+            key = np.ravel_multi_index((pd.factorize(x)[0], choice), (len(x), len(x)))
             _, first, cell = np.unique(key, return_index=True, return_inverse=True)
             cells.append(cell + ends[-1])
             columns.append([lower[first] - _ORIGIN[rule], upper[first] - _ORIGIN[rule], x[first]])
             ends.append(ends[-1] + len(first))
+        cell_lower, cell_upper, cell_x = np.hstack(columns)
         return cls(
-            np.r_[0, np.cumsum(known)][history.bounds],
-            np.minimum(history.column("round")[known] - 2, _LONGEST_FADE).astype(np.intp),
-            1 / menu.size,
-            np.isinf(lower).astype(float),
-            np.column_stack(cells),
-            np.array(ends),
-            *np.hstack(columns),
+            bounds=np.append(0, np.cumsum(known))[history.bounds],
+            experience=np.minimum(history.column("round")[known] - 2, LONGEST_FADE).astype(np.intp),
+            uniform_probability=1 / menu.size,
+            gave_nothing=np.isinf(lower).astype(float),
+            cell=np.column_stack(cells),
+            cell_bounds=np.array(ends),
+            lower=cell_lower,
+            upper=cell_upper,
+            x=cell_x,
         )
 
     def expect(self, working: Floats) -> tuple[Floats, Floats, Floats, Floats]:
@@ -109,12 +113,13 @@ class Decisions:
 
         The counts are of trembles and of intended choices (rows), by experience (columns).
         """
-        lines = np.repeat(working[LINES].reshape(N_LINES, 3).T, np.diff(self.cell_bounds), axis=1)
-        centre = lines[0] + lines[1] * self.x
-        mass = normal_mass(lines[2] * self.lower - centre, lines[2] * self.upper - centre)
+        lines = working[LINES].reshape(N_LINES, 3)
+        intercept, slope, scale = np.repeat(lines.T, np.diff(self.cell_bounds), axis=1)
+        centre = intercept + slope * self.x
+        mass = normal_mass(scale * self.lower - centre, scale * self.upper - centre)
         log_start, fade = working[TREMBLE]
         tremble = np.exp(log_start - fade * np.arange(self.experience.max() + 1))
-        rows = self.bounds, self.experience, self.blind, self.gave_nothing, self.cell
+        rows = self.bounds, self.experience, self.uniform_probability, self.gave_nothing, self.cell
         return _expect(*rows, mass, tremble, working[SHARES])
 
     def em_step(self, working: Floats) -> tuple[float, Floats]:
@@ -132,21 +137,22 @@ class Decisions:
             improved[part] = newton_step(objective, working[part], _LOW[part], _HIGH[part])
         return float(log_likelihoods.sum()), improved
 
-    def fast_step(self, working: Floats) -> tuple[float, Floats]:
-        """Two EM steps and a leap along their path (SQUAREM), kept only if it does not lose."""
+    def squarem_step(self, working: Floats) -> tuple[float, Floats]:
+        """Two EM steps and an extrapolation along their path, kept only if it does not lose."""
         log_likelihood, once = self.em_step(working)
-        to_beat, twice = self.em_step(once)
-        change, bend = once - working, twice - 2 * once + working
-        reach = math.sqrt(change @ change / (bend @ bend + 1e-300))
-        while reach > 1.5:
-            leap = np.clip(working + 2 * reach * change + reach**2 * bend, _LOW, _HIGH)
+        after_one_step, twice = self.em_step(once)
+        # The first and second differences, as Varadhan and Roland (2008) name them.
+        r, v = once - working, twice - 2 * once + working
+        step_length = math.sqrt(r @ r / (v @ v + 1e-300))
+        while step_length > 1.5:
+            extrapolated = np.clip(working + 2 * step_length * r + step_length**2 * v, _LOW, _HIGH)
             # EM cannot revive a rule whose share has reached zero.
-            shares = np.maximum(leap[SHARES], twice[SHARES] / 10)
-            leap[SHARES] = shares / shares.sum()
-            reached, settled = self.em_step(leap)
-            if reached >= to_beat:
-                return log_likelihood, settled
-            reach = min(reach / 4, 100)
+            shares = np.maximum(extrapolated[SHARES], twice[SHARES] / 10)
+            extrapolated[SHARES] = shares / shares.sum()
+            reached, stabilised = self.em_step(extrapolated)
+            if reached >= after_one_step:
+                return log_likelihood, stabilised
+            step_length = min(step_length / 4, 100)
         return log_likelihood, twice
 
 
@@ -165,7 +171,7 @@ def starting_values(n_starts: int, seed: int) -> list[Floats]:
 def _expect(
     bounds: Indices,
     experience: Indices,
-    blind: Floats,
+    uniform_probability: Floats,
     gave_nothing: Floats,
     cell: Indices,
     mass: Floats,
@@ -184,11 +190,11 @@ def _expect(
             chance, total = tremble[experience[row]], 0.0
             for rule in range(4):
                 meant = (1 - chance) * (mass[cell[row, rule]] if rule < 3 else gave_nothing[row])
-                likelihood = meant + chance * blind[row]
+                likelihood = meant + chance * uniform_probability[row]
                 intended[row - first, rule] = meant / likelihood
                 belief[rule] *= likelihood
                 total += belief[rule]
-            if total < 1e-30:
+            if total < 1e-30:  # rescaled before it can underflow
                 log_likelihoods[person] += math.log(total)
                 belief /= total
                 total = 1.0
@@ -213,9 +219,11 @@ def _tremble_terms(counts: Floats, working: Floats) -> tuple[float, Floats, Floa
         log_chance = working[0] - working[1] * experience
         chance = math.exp(log_chance)
         value += trembles * log_chance + intended * math.log1p(-chance)
-        tangent = (1.0, -float(experience))
+        regressors = (1.0, -float(experience))
         for i in range(2):
-            gradient[i] += (trembles - intended * chance / (1 - chance)) * tangent[i]
+            gradient[i] += (trembles - intended * chance / (1 - chance)) * regressors[i]
             for j in range(2):
-                hessian[i, j] -= intended * chance / (1 - chance) ** 2 * tangent[i] * tangent[j]
+                hessian[i, j] -= (
+                    intended * chance / (1 - chance) ** 2 * regressors[i] * regressors[j]
+                )
     return value, gradient, hessian

@@ -21,6 +21,8 @@ from latent_intentions.panel.history import history_of, time_left
 RULES = ("reciprocator", "strategist", "altruist", "free rider")
 STRATEGIST, FREE_RIDER = RULES.index("strategist"), RULES.index("free rider")
 N_LINES = 3
+# The tremble stops fading after this many rounds, before it can underflow.
+LONGEST_FADE = 500
 
 PARAMETERS = pd.MultiIndex.from_tuples(
     [
@@ -53,7 +55,7 @@ class Mixture:
     def tremble(self, round_number: ArrayLike) -> Floats:
         """The chance that a choice in this round is made blindly."""
         start, fade = self.values[TREMBLE]
-        return start * np.exp(-fade * np.clip(np.subtract(round_number, 2), 0, 500))
+        return start * np.exp(-fade * np.clip(np.subtract(round_number, 2), 0, LONGEST_FADE))
 
     def predict(self, panel: pd.DataFrame) -> Floats:
         """Level probabilities for each row, with the type inferred from earlier rounds alone."""
@@ -69,7 +71,8 @@ class Mixture:
             aim = intercept + slope * (left if rule == STRATEGIST else others)
             levels[:, rule] = menu.normal_levels(aim, sd, self.grid)
             chosen[:, rule] = normal_mass((lower - aim) / sd, (upper - aim) / sd)
-        levels[:, FREE_RIDER, 0], chosen[:, FREE_RIDER] = 1, np.isinf(lower)
+        levels[:, FREE_RIDER, 0] = 1
+        chosen[:, FREE_RIDER] = np.isinf(lower)
 
         tremble = self.tremble(history.column("round"))[:, None]
         blind = tremble * menu.uniform_levels(self.grid)
@@ -87,17 +90,16 @@ class MixtureAgents:
 
     def __init__(self, model: Mixture, rules: Indices) -> None:
         self.model, self.rules = model, rules
-        self.intercept, self.slope, self.sd = np.vstack([model.lines, np.zeros(3)])[rules].T.copy()
+        lines = np.vstack([model.lines, np.zeros(3)])  # the free rider's line is nothing, exactly
+        self.intercept, self.slope, self.sd = lines[rules].T.copy()
 
     def act(self, situation: Situation, rng: np.random.Generator) -> Floats:
         game, model = situation.game, self.model
         if situation.round == 1:
             return draw_openings(model.openings, self.rules, game, model.grid, rng)
         left = time_left(situation.round, game.n_rounds)
-        aim = self.intercept + self.slope * np.where(
-            self.rules == STRATEGIST, left, situation.others
-        )
-        shares = aim + self.sd * rng.standard_normal(len(aim))
+        x = np.where(self.rules == STRATEGIST, left, situation.others)
+        shares = self.intercept + self.slope * x + self.sd * rng.standard_normal(len(x))
         menu = Menu.of(game.choice_step, game.endowment)
         return menu.trembled(shares, model.tremble(situation.round), rng)
 

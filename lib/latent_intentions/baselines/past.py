@@ -79,9 +79,11 @@ def _group_extremes(history: History) -> tuple[Floats, Floats]:
     meeting, share = key_codes(history.panel, ["study", "group", "round"]), history.column("share")
     order = np.lexsort((share, meeting))
     ranked, sizes = share[order], np.bincount(meeting)
-    first, last = (np.cumsum(sizes) - sizes)[meeting], (np.cumsum(sizes) - 1)[meeting]
+    last = np.cumsum(sizes)[meeting] - 1
+    first = last + 1 - sizes[meeting]
     rank = np.argsort(order)
+    # Whoever gave the least sees the second least, and likewise at the top.
+    lowest = ranked[np.where(rank == first, np.minimum(first + 1, last), first)]
+    highest = ranked[np.where(rank == last, np.maximum(last - 1, first), last)]
     alone = first == last
-    lowest = ranked[np.minimum(first + (rank == first), last)]
-    highest = ranked[np.maximum(last - (rank == last), first)]
     return np.where(alone, np.nan, lowest), np.where(alone, np.nan, highest)

@@ -45,11 +45,11 @@ class RecurrentFit:
     def predict(self, panel: pd.DataFrame) -> Floats:
         """One-step-ahead probabilities of the levels, a row for each of the panel's."""
         past = past_of(panel, self.grid)
-        games = _Games.of(past, self.centre, self.spread)
+        sequences = _Sequences.of(past, self.centre, self.spread)
         probabilities = np.zeros(past.feasible.shape)
         with torch.no_grad():
-            for rows in games.batches(np.arange(len(past.history.participants)), 20_000):
-                logits = games.logits(self.network, rows).double()
+            for rows in sequences.batches(np.arange(len(past.history.participants)), 20_000):
+                logits = sequences.logits(self.network, rows).double()
                 probabilities[rows[rows >= 0]] = logits.softmax(1).numpy()
         return past.history.as_given(probabilities)
 
@@ -59,20 +59,22 @@ class RecurrentFit:
 
 
 @dataclass(frozen=True)
-class _Games:
+class _Sequences:
     inputs: Any
-    cues: Any
+    level_features: Any
     offsets: Any
     chosen: Any
     bounds: Indices
 
     @classmethod
-    def of(cls, past: Past, centre: NDArray, spread: NDArray) -> "_Games":
+    def of(cls, past: Past, centre: NDArray, spread: NDArray) -> "_Sequences":
         # Clipping keeps a design unlike any seen in training from driving the network wild.
         inputs = np.nan_to_num((_inputs(past) - centre) / spread).clip(-4, 4)
         offsets = np.where(past.feasible, 0, _RULED_OUT)
-        inputs, cues, offsets = (torch.tensor(x).float() for x in (inputs, _cues(past), offsets))
-        return cls(inputs, cues, offsets, torch.tensor(past.chosen), past.history.bounds)
+        inputs, level_features, offsets = (
+            torch.tensor(x).float() for x in (inputs, _level_features(past), offsets)
+        )
+        return cls(inputs, level_features, offsets, torch.tensor(past.chosen), past.history.bounds)
 
     def batches(self, people: Indices, size: int) -> list[Indices]:
         """Row numbers (steps x people, -1 as padding) of about `size` decisions of like games."""
@@ -87,12 +89,13 @@ class _Games:
 
     def logits(self, network: Any, rows: Indices, dropout: Any = None) -> Any:
         played = rows >= 0
-        now = network["read"](self.inputs[rows]).relu()
-        state = torch.cat([now, network["remember"](now)[0]], dim=2)[played]
+        embedded = network["embedding"](self.inputs[rows]).relu()
+        state = torch.cat([embedded, network["gru"](embedded)[0]], dim=2)[played]
         if dropout is not None:
             state = state * (torch.rand(state.shape, generator=dropout) > _DROPOUT) / (1 - _DROPOUT)
-        heeded = (self.cues[rows[played]] * network["heed"](state)[:, None]).sum(dim=2)
-        return network["choose"](state) + heeded + self.offsets[rows[played]]
+        weights = network["feature_weights"](state)[:, None]
+        by_feature = (self.level_features[rows[played]] * weights).sum(dim=2)
+        return network["level_logits"](state) + by_feature + self.offsets[rows[played]]
 
     def loss(self, network: Any, rows: Indices, dropout: Any = None) -> Any:
         logits = self.logits(network, rows, dropout)
@@ -120,29 +123,29 @@ def _train(past: Past, grid: Grid, seed: int) -> RecurrentFit:
     # An input that never varied taught the network nothing, so it is silenced.
     spread = inputs.std().where(lambda sd: sd > 1e-9, np.inf).to_numpy()
     centre = inputs.mean().to_numpy()
-    games, generator = _Games.of(past, centre, spread), torch.Generator().manual_seed(seed)
+    sequences, generator = _Sequences.of(past, centre, spread), torch.Generator().manual_seed(seed)
     tuning = past.tuning_rows(seed)[past.history.bounds[:-1]]
-    checks = games.batches(np.flatnonzero(tuning), 20_000)
+    tuning_batches = sequences.batches(np.flatnonzero(tuning), 20_000)
     size = min(_BATCH_DECISIONS, max(len(inputs) // 8, 1))
 
-    n_levels, n_cues = games.cues.shape[1:]
-    network = _new_network(len(centre), n_levels, n_cues, generator)
+    n_levels, n_level_features = sequences.level_features.shape[1:]
+    network = _new_network(len(centre), n_levels, n_level_features, generator)
     average = deepcopy(network)
     weights, averaged = list(network.parameters()), list(average.parameters())
     optimiser = torch.optim.AdamW(weights, _LEARNING_RATE, weight_decay=_WEIGHT_DECAY, fused=True)
     best, best_loss, best_epoch, steps = average, np.inf, 0, 0
     for epoch in range(_MAX_EPOCHS):
-        batches = games.batches(rng.permutation(np.flatnonzero(~tuning)), size)
+        batches = sequences.batches(rng.permutation(np.flatnonzero(~tuning)), size)
         for index in rng.permutation(len(batches)):
             optimiser.zero_grad()
-            (games.loss(network, batches[index], generator) / size).backward()
+            (sequences.loss(network, batches[index], generator) / size).backward()
             optimiser.step()
             steps += 1
             with torch.no_grad():
                 for mean, latest in zip(averaged, weights, strict=True):
                     mean.lerp_(latest, max(1 - _AVERAGING, 4 / (steps + 3)))
         with torch.no_grad():
-            loss = sum(float(games.loss(average, rows)) for rows in checks)
+            loss = sum(float(sequences.loss(average, rows)) for rows in tuning_batches)
         if loss < best_loss:
             best, best_loss, best_epoch = deepcopy(average), loss, epoch
         elif epoch - best_epoch >= _PATIENCE:
@@ -155,19 +158,19 @@ def _inputs(past: Past) -> Floats:
     return np.column_stack([past.general, habits, np.isnan(past.history.own)])
 
 
-def _cues(past: Past) -> Floats:
+def _level_features(past: Past) -> Floats:
     """How habitual each level is, and how far above or below each anchor."""
     habits, gaps = np.split(np.nan_to_num(past.by_level), [N_HABITS], axis=2)
     return np.concatenate([habits, gaps.clip(min=0), gaps.clip(max=0)], axis=2)
 
 
-def _new_network(n_inputs: int, n_levels: int, n_cues: int, generator: Any) -> Any:
+def _new_network(n_inputs: int, n_levels: int, n_level_features: int, generator: Any) -> Any:
     # Built without weights, because torch would draw them from its global generator.
     layers = {
-        "read": torch.nn.Linear(n_inputs, 2 * _HIDDEN, device="meta"),
-        "remember": torch.nn.GRU(2 * _HIDDEN, _HIDDEN, device="meta"),
-        "choose": torch.nn.Linear(3 * _HIDDEN, n_levels, device="meta"),
-        "heed": torch.nn.Linear(3 * _HIDDEN, n_cues, device="meta"),
+        "embedding": torch.nn.Linear(n_inputs, 2 * _HIDDEN, device="meta"),
+        "gru": torch.nn.GRU(2 * _HIDDEN, _HIDDEN, device="meta"),
+        "level_logits": torch.nn.Linear(3 * _HIDDEN, n_levels, device="meta"),
+        "feature_weights": torch.nn.Linear(3 * _HIDDEN, n_level_features, device="meta"),
     }
     network = torch.nn.ModuleDict(layers).to_empty(device="cpu")
     for weights in network.parameters():

@@ -29,12 +29,19 @@ _MOST_CLUSTERED = 20_000
 
 
 def classify_tables(tables: pd.DataFrame, rule: Rule = "fischbacher") -> pd.Series:
-    """Give each row its type. The columns are the replies, in the order of the others' mean.
+    """Give each strategy table its type, by published rules.
 
     A table is conditional if it never falls and is not constant, or if it correlates with the
     others' mean. For "fischbacher" that means a positive Spearman correlation with p < 0.01, and
     for "thoeni_volk" a Pearson correlation of at least 0.5. Failing that, it is hump-shaped if it
     passes the same test up to a peak, and in mirror image after it.
+
+    Args:
+        tables: People x replies, in the order of the others' mean, in tokens or in shares.
+        rule: That of Fischbacher, Gächter and Fehr (2001), or of Thöni and Volk (2018).
+
+    Returns:
+        The name of each row's type.
 
     >>> tables = pd.DataFrame([[0, 0, 0, 0], [0, 1, 1, 3], [0, 2, 1, 0], [2, 2, 2, 2]])
     >>> classify_tables(tables).tolist()
@@ -48,9 +55,10 @@ def classify_tables(tables: pd.DataFrame, rule: Rule = "fischbacher") -> pd.Seri
     for peak in range(1, replies.shape[1] - 1):
         up, down = _rises(replies[:, : peak + 1], test), _rises(-replies[:, peak:], test)
         hump |= (replies[:, peak] == highest) & up & down
+    type_if_constant = UNCONDITIONAL if rule == "thoeni_volk" else OTHER
     in_order = {
         FREE_RIDER: highest == 0,
-        UNCONDITIONAL if rule == "thoeni_volk" else OTHER: highest == replies.min(axis=1),
+        type_if_constant: highest == replies.min(axis=1),
         CONDITIONAL: _rises(replies, test),
         HUMP: hump,
     }
@@ -63,6 +71,14 @@ def cluster_tables(tables: pd.DataFrame, k: int = 4) -> pd.Series:
 
     Ward's rule assumes Euclidean distances, so here it is a heuristic. Ties are settled by the
     order of the index. Identical rows are never split, so there may be fewer than `k` clusters.
+    The method is that of Fallucchi, Luccasen and Turocy (2019).
+
+    Args:
+        tables: People x replies, as for `classify_tables`.
+        k: The number of clusters.
+
+    Returns:
+        The number of each row's cluster.
 
     >>> cluster_tables(pd.DataFrame([[9, 9, 9], [0, 0, 1], [0, 0, 0], [8, 9, 9]]), 2).tolist()
     [1, 0, 0, 1]
@@ -80,31 +96,8 @@ def cluster_tables(tables: pd.DataFrame, k: int = 4) -> pd.Series:
         # Rounding keeps equal distances equal, whether replies are in tokens or in shares.
         clusters = cut_tree(linkage(pdist(replies, "cityblock").round(9), "ward"), k)[:, 0]
     means = pd.Series(replies.mean(axis=1)).groupby(clusters).mean().sort_values(kind="stable")
-    return pd.Series(
-        means.index.get_indexer(clusters)[order.argsort()], tables.index, name="cluster"
-    )
-
-
-def simulate_tables(types: pd.Series, noise: float = 0.05, seed: int = 0) -> pd.DataFrame:
-    """A table of shares for each entry of `types`. A type not in `TABLE_TYPES` answers at random.
-
-    >>> simulate_tables(pd.Series(["hump-shaped"]), noise=0).iloc[0, [0, 10, 20]].round().tolist()
-    [0.0, 1.0, 0.0]
-    """
-    rng = np.random.default_rng(seed)
-    others, kind = np.linspace(0, 1, len(TABLE_COLUMNS)), types.to_numpy(dtype=str)[:, None]
-    height = rng.uniform(0.6, 1, (len(types), 1))
-    slips = noise * rng.standard_normal((len(types), len(others)))
-    shapes = {
-        FREE_RIDER: np.zeros(1),
-        UNCONDITIONAL: height,
-        CONDITIONAL: height * others + slips,
-        HUMP: height * (1 - np.abs(2 * others - 1)) + slips,
-    }
-    replies = np.select(
-        [kind == name for name in shapes], [*shapes.values()], rng.random(slips.shape)
-    )
-    return pd.DataFrame(np.rint(20 * replies.clip(0, 1)) / 20, types.index, TABLE_COLUMNS)
+    by_mean = means.index.get_indexer(clusters)
+    return pd.Series(by_mean[order.argsort()], tables.index, name="cluster")
 
 
 def _replies(tables: pd.DataFrame) -> Floats:

@@ -1,7 +1,7 @@
 """All models on the same folds, the same levels and the same information."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 import numpy as np
@@ -9,11 +9,14 @@ import pandas as pd
 
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.extras import require
-from latent_intentions.evaluation.entrants import ENTRANTS, GRU, LAST_CHOICE, entrant
+from latent_intentions.evaluation.entrants import ENTRANTS, GRU, LAST_CHOICE, Entrant, entrant
 from latent_intentions.evaluation.forecasts import Forecasts
+from latent_intentions.evaluation.own_models import fit_own_model
 from latent_intentions.panel.schema import ensure_panel
 from latent_intentions.stats.cross_validation import join_folds, map_folds
 from latent_intentions.stats.folds import Fold, split_units
+
+Models = Mapping[str, Callable] | Iterable[str | Mapping[str, Callable]]
 
 _FEWEST_PEOPLE = 6
 
@@ -23,7 +26,7 @@ def compare_models(
     *,
     seed: int = 0,
     n_folds: int = 3,
-    models: Sequence[str] | None = None,
+    models: Models | None = None,
     left_out: str | None = None,
     max_intentions: int = 6,
 ) -> pd.DataFrame:
@@ -33,8 +36,12 @@ def compare_models(
         panel: A row a decision, in any order.
         seed: Fixes the folds and every fit.
         n_folds: The number of folds of whole units; fewer if there are fewer units.
-        models: Some of the names in `evaluation.entrants.ENTRANTS`; by default all. "Own last
-            choice" always takes part. "GRU" needs the `torch` extra.
+        models: Who takes part, beside "Own last choice"; by default all the names in
+            `evaluation.entrants.ENTRANTS`. Give a list of those names, a dict of your own models,
+            or both, as in `["C-Lasso", {"mine": fit_mine}]`. Your function takes the training
+            panel, and `seed` if it has that argument. It returns anything whose `.predict(panel)`
+            gives rows x 5 probabilities from earlier rounds alone, which is checked, and that may
+            have `n_parameters`. "GRU" needs the `torch` extra.
         left_out: A study to predict from the other studies, in place of the folds.
         max_intentions: The most intentions that HIQL may choose. It tries 1 to 4, and this number.
 
@@ -67,16 +74,16 @@ def forecast(
     *,
     seed: int = 0,
     n_folds: int = 3,
-    models: Sequence[str] | None = None,
+    models: Models | None = None,
     left_out: str | None = None,
     max_intentions: int = 6,
 ) -> Forecasts:
     """The held-out predictions behind `compare_models`, which explains the arguments."""
-    panel, names = ensure_panel(panel).reset_index(drop=True), _checked_names(models)
+    panel, entrants = ensure_panel(panel).reset_index(drop=True), _entrants(models, max_intentions)
     if (people := panel["participant"].nunique()) < _FEWEST_PEOPLE:
         raise ValueError(f"A comparison needs at least {_FEWEST_PEOPLE} people, not {people}.")
     folds = split_units(panel, n_folds, seed) if left_out is None else [_study(panel, left_out)]
-    trials = {name: partial(_run, panel, seed, max_intentions, name) for name in names}
+    trials = {name: partial(_run, panel, seed, name, fit) for name, fit in entrants.items()}
     probabilities, costs = {}, {}
     for name, results in map_folds(trials, folds).items():
         predicted, parameters, seconds = zip(*results, strict=True)
@@ -86,13 +93,41 @@ def forecast(
     return Forecasts(panel[scored], probabilities, pd.DataFrame(costs).T)
 
 
-def _checked_names(models: Sequence[str] | None) -> list[str]:
-    wanted = {*ENTRANTS} if models is None else {models} if isinstance(models, str) else {*models}
-    if unknown := wanted - {*ENTRANTS}:
-        raise ValueError(f"There is no model {min(unknown)!r}. Choose from {list(ENTRANTS)}.")
-    if GRU in wanted:
+def _entrants(models: Models | None, max_intentions: int) -> dict[str, Entrant]:
+    """The function that fits each model asked for: ours in their usual order, then the user's."""
+    if models is None:
+        models = ENTRANTS
+    if isinstance(models, str | Mapping) or not isinstance(models, Iterable):
+        models = [models]
+    asked = {LAST_CHOICE: ENTRANTS[LAST_CHOICE]}
+    for item in models:
+        for name, function in _named_functions(item).items():
+            taken = ENTRANTS | asked
+            if name in taken and taken[name] is not function:
+                raise ValueError(f"There is already a model {name!r}. Give yours another name.")
+            asked[name] = function
+    if GRU in asked:
         require("torch")  # before the other fits, and outside their times
-    return [name for name in ENTRANTS if name in wanted or name == LAST_CHOICE]
+    ours = {name: entrant(name, max_intentions) for name in ENTRANTS if name in asked}
+    own = {name: partial(fit_own_model, name, asked[name]) for name in asked if name not in ours}
+    return ours | own
+
+
+def _named_functions(item: object) -> Mapping[str, Callable]:
+    if isinstance(item, str) and item in ENTRANTS:
+        return {item: ENTRANTS[item]}
+    if not isinstance(item, Mapping):
+        raise ValueError(
+            f"There is no model {item!r}. Choose from {list(ENTRANTS)}, or give your own as "
+            '{"its name": fit_function}.'
+        )
+    for name, function in item.items():
+        if not callable(function):
+            raise ValueError(
+                f"Model {name!r} is a {type(function).__name__}. Give the function that fits it, "
+                "because it is fitted afresh in each fold."
+            )
+    return item
 
 
 def _study(panel: pd.DataFrame, study: str) -> Fold:
@@ -106,9 +141,9 @@ def _study(panel: pd.DataFrame, study: str) -> Fold:
 
 
 def _run(
-    panel: pd.DataFrame, seed: int, max_intentions: int, name: str, fold: Fold
-) -> tuple[Floats, int, float]:
-    fit_model, started = entrant(name, max_intentions), time.thread_time()
+    panel: pd.DataFrame, seed: int, name: str, fit_model: Entrant, fold: Fold
+) -> tuple[Floats, float, float]:
+    started = time.thread_time()
     try:
         fit = fit_model(panel[fold.train], seed=seed)
     except ValueError as error:

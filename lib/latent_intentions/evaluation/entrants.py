@@ -18,15 +18,16 @@ from latent_intentions.baselines.type_tables import fit_type_tables
 from latent_intentions.core.arrays import Floats
 from latent_intentions.intentions.fit import fit_intentions
 from latent_intentions.stats.folds import split_units
+from latent_intentions.stats.scores import mean_log_score
 
 FREQUENCIES, LAST_CHOICE = "Overall frequencies", "Own last choice"
 MIXTURE, BAYESIAN, CLASSO, DTW = "Finite mixture", "Bayesian types", "C-Lasso", "DTW types"
 PUBLISHED, FIXED, HIQL = "Published HIQL", "HIQL without switching", "Default HIQL"
 BOOSTING, GRU = "Gradient boosting", "GRU"
 BASELINES = (MIXTURE, BAYESIAN, CLASSO)
-YARDSTICKS = (BOOSTING, GRU)
+BLACK_BOXES = (BOOSTING, GRU)
 
-_SMALL_SIZES = (1, 2, 3, 4)
+_SMALL_COUNTS = (1, 2, 3, 4)
 _STARTS = 4
 
 
@@ -34,11 +35,9 @@ class Predictor(Protocol):
     """A fit that gives each row's probabilities of the five levels, from earlier rounds alone."""
 
     @property
-    def n_parameters(self) -> int: ...
+    def n_parameters(self) -> float: ...
 
     def predict(self, panel: pd.DataFrame) -> Floats: ...
-
-    def score(self, panel: pd.DataFrame) -> float: ...
 
 
 Entrant = Callable[..., Predictor]
@@ -48,21 +47,24 @@ def _unseeded(fit: Entrant, panel: pd.DataFrame, *, seed: int) -> Predictor:
     return fit(panel)
 
 
-def _best_size(
+def _best_count(
     trial: Entrant, final: Entrant, panel: pd.DataFrame, *, seed: int, most: int = 6
 ) -> Predictor:
     """Fit with the number of intentions that best predicts a third of the units."""
-    check = split_units(panel, 3, seed)[0].test
-    learn = panel[~check]
-    limit = min(most, learn["participant"].nunique())
-    sizes = [size for size in sorted({*_SMALL_SIZES, most}) if size <= limit]
-    best = max(sizes, key=lambda size: trial(learn, size, seed=seed).score(panel[check]))
-    return final(panel, best, seed=seed)
+    fold = split_units(panel, 3, seed)[0]
+    training, test = panel[fold.train], panel[fold.test]
+
+    def held_out_score(count: int) -> float:
+        return mean_log_score(trial(training, count, seed=seed).predict(test), test)
+
+    limit = min(most, training["participant"].nunique())
+    counts = [count for count in sorted({*_SMALL_COUNTS, most}) if count <= limit]
+    return final(panel, max(counts, key=held_out_score), seed=seed)
 
 
 def _intentions(**options: Any) -> Entrant:
     trial, final = (partial(fit_intentions, n_starts=n, **options) for n in (1, _STARTS))
-    return partial(_best_size, trial, final)
+    return partial(_best_count, trial, final)
 
 
 def _recurrent(panel: pd.DataFrame, *, seed: int) -> Predictor:

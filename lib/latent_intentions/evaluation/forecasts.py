@@ -8,7 +8,7 @@ import pandas as pd
 
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.levels import FIVE_LEVELS
-from latent_intentions.evaluation.entrants import LAST_CHOICE, YARDSTICKS
+from latent_intentions.evaluation.entrants import BLACK_BOXES, LAST_CHOICE
 from latent_intentions.stats.clustered import clustered_mean, clustered_ratio, clustered_share
 from latent_intentions.stats.estimate import Estimate
 from latent_intentions.stats.scores import completeness, log_scores
@@ -37,14 +37,9 @@ class Forecasts:
         return self.scores.add(np.log(FIVE_LEVELS.feasible(self.panel).sum(axis=1)), axis=0)
 
     @property
-    def late(self) -> pd.Series:
-        """Marks the second half of every game."""
-        return self.panel["round"] > self.panel["n_rounds"] / 2
-
-    @property
-    def yardstick(self) -> str | None:
+    def best_black_box(self) -> str | None:
         """The better black box, if any took part."""
-        entered = self.scores.mean().filter(YARDSTICKS)
+        entered = self.scores.mean().filter(BLACK_BOXES)
         return None if entered.empty else str(entered.idxmax())
 
     def gain(self, model: str, over: str, rows: pd.Series | None = None) -> Estimate:
@@ -58,40 +53,24 @@ class Forecasts:
         return clustered_mean(self.over_blind[model].where(rows), self.panel["unit"])
 
     def completeness(self, model: str) -> Estimate:
-        """How far the model has come from own last choice to the `yardstick`."""
+        """How far the model has come from own last choice to the `best_black_box`."""
         gains = self.scores.sub(self.scores[LAST_CHOICE], axis=0)
-        if self.yardstick is None or not gains[self.yardstick].mean() > 0:
+        if self.best_black_box is None or not gains[self.best_black_box].mean() > 0:
             return Estimate(np.nan, -np.inf, np.inf)
-        return clustered_ratio(gains[model], gains[self.yardstick], self.panel["unit"])
+        return clustered_ratio(gains[model], gains[self.best_black_box], self.panel["unit"])
 
     def is_unexplained(self, rows: pd.Series | None = None) -> pd.DataFrame:
         """Participants x models: whether the model predicts them no better than a blind guess.
 
         It is judged on all their decisions, or on the marked `rows`.
         """
-        edge = self.over_blind if rows is None else self.over_blind[rows]
-        return edge.groupby(self.panel["participant"]).mean() <= _ROUNDING
+        gains = self.over_blind if rows is None else self.over_blind[rows]
+        return gains.groupby(self.panel["participant"]).mean() <= _ROUNDING
 
     def unexplained(self, *models: str) -> Estimate:
         """The share of people whom a model leaves unexplained, or its mean over several models."""
         flags = self.is_unexplained()[list(models)].mean(axis=1)
         return clustered_share(flags, self.panel.groupby("participant")["unit"].first())
-
-    def after_giving_up(self, model: str) -> pd.Series:
-        """Mark the second half of the game of those whose first half the model left unexplained.
-
-        Choosing people on the decisions that are then scored would make any rival look better.
-        """
-        lost = self.is_unexplained(~self.late)[model]
-        return self.late & self.panel["participant"].isin(lost.index[lost])
-
-    def rescue(self, model: str, baselines: tuple[str, ...]) -> Estimate:
-        """The model's gain over each baseline after that baseline gives up, pooled over them."""
-        gains = pd.concat(
-            (self.scores[model] - self.scores[name])[self.after_giving_up(name)]
-            for name in baselines
-        )
-        return clustered_mean(gains, self.panel["unit"].loc[gains.index])
 
     def reliability(self, model: str) -> pd.DataFrame:
         """The feasible levels in ten bins of probability: `stated`, `happened` and `weight`."""
@@ -99,27 +78,27 @@ class Forecasts:
         chosen = np.eye(len(FIVE_LEVELS))[FIVE_LEVELS.level_of(self.panel["share"])]
         stated = self.probabilities[model][feasible]
         offers = pd.DataFrame({"stated": stated, "happened": chosen[feasible]})
-        bins = offers.groupby(np.minimum(stated * _BINS // 1, _BINS - 1))
+        bins = offers.groupby(np.minimum(np.floor(stated * _BINS), _BINS - 1))
         return bins.mean().assign(weight=bins.size() / len(offers))
 
     def table(self) -> pd.DataFrame:
         """A row a model, best first, as `compare_models` describes it."""
         means = self.scores.mean().sort_values(ascending=False, kind="stable")
-        ceiling = means.get(self.yardstick, np.nan)
+        ceiling = means.get(self.best_black_box, np.nan)
         rows = {}
         for model, score in means.items():
             behind, bins = self.gain(means.index[0], model), self.reliability(model)
+            error = clustered_mean(self.scores[model], self.panel["unit"]).standard_error
+            parameters = self.costs.loc[model, "parameters"]
             rows[model] = {
                 "log_score": score,
-                "standard_error": clustered_mean(
-                    self.scores[model], self.panel["unit"]
-                ).standard_error,
+                "standard_error": error,
                 "behind": behind.value,
                 "paired_error": behind.standard_error,
                 "completeness": completeness(score, means[LAST_CHOICE], ceiling),
                 "unexplained": self.unexplained(model).value,
                 "calibration_error": (bins["stated"] - bins["happened"]).abs() @ bins["weight"],
-                "parameters": round(self.costs.loc[model, "parameters"]),
+                "parameters": np.nan if np.isnan(parameters) else round(parameters),
                 "seconds": self.costs.loc[model, "seconds"],
             }
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")

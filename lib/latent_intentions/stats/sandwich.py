@@ -39,26 +39,28 @@ def clustered_errors(
     >>> bool(np.isclose(errors[0], data.std(ddof=1) / 2))
     True
     """
-    moves, centre = _STEP * directions, by_unit(maximum)
+    steps, centre = _STEP * directions, by_unit(maximum)
     n_units, n_free = len(centre), len(directions)
     if n_units < 2 or not n_free:
         return np.full(len(maximum), np.inf)
-    ahead = np.column_stack([by_unit(maximum + move) for move in moves])
-    behind = np.column_stack([by_unit(maximum - move) for move in moves])
-    bends = ahead + behind - 2 * centre[:, None]
-    hessians = bends[:, :, None] * np.eye(n_free)
+    ahead = np.column_stack([by_unit(maximum + step) for step in steps])
+    behind = np.column_stack([by_unit(maximum - step) for step in steps])
+    second_differences = ahead + behind - 2 * centre[:, None]
+    hessians = second_differences[:, :, None] * np.eye(n_free)
     for i, j in combinations(range(n_free), 2):
-        move = moves[i] + moves[j]
-        both = by_unit(maximum + move) + by_unit(maximum - move) - 2 * centre
-        hessians[:, i, j] = hessians[:, j, i] = (both - bends[:, i] - bends[:, j]) / 2
+        step = steps[i] + steps[j]
+        both = by_unit(maximum + step) + by_unit(maximum - step) - 2 * centre
+        hessians[:, i, j] = hessians[:, j, i] = (
+            both - second_differences[:, i] - second_differences[:, j]
+        ) / 2
 
     information = -hessians / _STEP**2
     curvature, axes = np.linalg.eigh(np.nan_to_num(information.sum(axis=0)))
     if curvature.min() < _FLAT:
         return np.full(len(maximum), np.inf)
     whiten = axes / np.sqrt(curvature)
-    leverage, turn = np.linalg.eigh(whiten.T @ information @ whiten)
-    scores = np.einsum("ui,uij->uj", (ahead - behind) / (2 * _STEP) @ whiten, turn)
+    leverage, leverage_axes = np.linalg.eigh(whiten.T @ information @ whiten)
+    scores = np.einsum("ui,uij->uj", (ahead - behind) / (2 * _STEP) @ whiten, leverage_axes)
     scores /= np.sqrt(1 - leverage.clip(0, _MOST_LEVERAGE))
-    covariance = sandwich(whiten, np.einsum("uij,uj->ui", turn, scores))
+    covariance = sandwich(whiten, np.einsum("uij,uj->ui", leverage_axes, scores))
     return np.sqrt(np.diag(directions.T @ covariance @ directions).clip(min=0))

@@ -22,8 +22,8 @@ from latent_intentions.panel.history import History
 class Choices:
     """The decisions that follow a known round. Each points to its `cell`, a distinct situation.
 
-    `design` is cells x levels x terms. Person i made decisions `bounds[i]:bounds[i + 1]`, and
-    `chosen[i]` sums the terms of the levels that they chose.
+    `design` is cells x levels x terms. Person i, who is `participants[i]`, made decisions
+    `bounds[i]:bounds[i + 1]`, and `chosen[i]` sums the terms of the levels that they chose.
     """
 
     design: Floats
@@ -33,6 +33,7 @@ class Choices:
     person: Indices
     bounds: Indices
     chosen: Floats
+    participants: pd.Index
 
     @classmethod
     def of(cls, history: History, grid: Grid) -> "Choices":
@@ -49,7 +50,9 @@ class Choices:
         chosen = np.zeros((len(history.participants), len(TERMS)))
         np.add.at(chosen, person, design[cell, level])
         bounds = np.searchsorted(person, np.arange(len(chosen) + 1))
-        return cls(design, feasible[example], cell, level, person, bounds, chosen)
+        return cls(
+            design, feasible[example], cell, level, person, bounds, chosen, history.participants
+        )
 
     @property
     def n_people(self) -> int:
@@ -77,12 +80,12 @@ def log_posterior(
 ) -> tuple[float, Floats]:
     """The log density and its gradient, with each person counted `weights[i]` times."""
     theta, shares = unpack(point, n_types)
-    likelihood, memberships, slopes = evaluate(choices, theta, shares, weights)
+    log_likelihoods, memberships, gradient = evaluate(choices, theta, shares, weights)
     # A flat Dirichlet prior on the shares is their product, as a density of the log-odds.
     prior = np.log(shares + 1e-300).sum() - (theta**2).sum() / (2 * PRIOR_SD**2)
-    by_weight = (slopes - theta / PRIOR_SD**2)[: free_types(n_types)]
+    by_weight = (gradient - theta / PRIOR_SD**2)[: free_types(n_types)]
     by_odds = weights @ memberships + 1 - shares * (weights.sum() + n_types)
-    return weights @ likelihood + prior, np.concatenate([by_weight.ravel(), by_odds[:-1]])
+    return weights @ log_likelihoods + prior, np.concatenate([by_weight.ravel(), by_odds[:-1]])
 
 
 def evaluate(
@@ -124,8 +127,8 @@ def _evaluate(
                 chances[k, c, level] /= total
             normaliser[k, c] = top + np.log(total)
 
-    likelihood, memberships = np.empty(n_people), np.empty((n_people, n_types))
-    slopes, visits = np.zeros(theta.shape), np.zeros((n_types, n_cells))
+    log_likelihoods, memberships = np.empty(n_people), np.empty((n_people, n_types))
+    gradient, visits = np.zeros(theta.shape), np.zeros((n_types, n_cells))
     for i in range(n_people):
         top, total = -1e300, 0.0
         for k in range(n_types):
@@ -138,12 +141,12 @@ def _evaluate(
         for k in range(n_types):
             memberships[i, k] = np.exp(max(memberships[i, k] - top, -300.0))
             total += memberships[i, k]
-        likelihood[i] = top + np.log(total)
+        log_likelihoods[i] = top + np.log(total)
         for k in range(n_types):
             memberships[i, k] /= total
             weight = weights[i] * memberships[i, k]
             for term in range(n_terms):
-                slopes[k, term] += weight * chosen[i, term]
+                gradient[k, term] += weight * chosen[i, term]
             for row in range(bounds[i], bounds[i + 1]):
                 visits[k, cell[row]] += weight
 
@@ -153,5 +156,5 @@ def _evaluate(
             for c in range(n_cells):
                 for level in range(n_levels):
                     expected += visits[k, c] * chances[k, c, level] * design[c, level, term]
-            slopes[k, term] -= expected
-    return likelihood, memberships, slopes
+            gradient[k, term] -= expected
+    return log_likelihoods, memberships, gradient

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 
@@ -56,6 +57,15 @@ class LogitTypes:
         feasible = self.grid.feasible(history.panel)
         levels = choice_probabilities(terms(seen, self.grid), feasible, self.theta)
         return mix_types(self, history, ~np.isnan(history.others), levels)
+
+    def responses(self) -> pd.DataFrame:
+        """Each type's mean share midway through a game, by `own` and the `others`' last share."""
+        last = pd.MultiIndex.from_product([[0, 1], np.linspace(0, 1, 21)], names=["own", "others"])
+        own, others = last.to_frame().to_numpy().T
+        design = terms(situations(others, 0.5, own, self.grid), self.grid)
+        every_level = np.ones(design.shape[:2], dtype=bool)
+        chances = choice_probabilities(design, every_level, self.theta)
+        return pd.DataFrame(chances @ self.grid.values, last)
 
     def agents(self, n_people: int, rng: np.random.Generator) -> "LogitAgents":
         """Draw people for the engine."""

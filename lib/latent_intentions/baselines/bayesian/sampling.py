@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 from scipy.optimize import approx_fprime, linear_sum_assignment
 
 from latent_intentions.baselines.bayesian.density import (
@@ -36,6 +38,7 @@ _ATTEMPTS = ((150, 1, 0.85), (150, 2, 0.95))
 _LAST_RESORT = ((200, 1, 0.999),)
 # Whitened, a healthy posterior needs far fewer than 64 steps a draw.
 _TREE_DEPTH = 6
+_STATISTICS = ("diverging", "energy", "lp", "acceptance_rate", "step_size", "tree_depth", "n_steps")
 
 
 class SamplingError(ValueError):
@@ -43,38 +46,44 @@ class SamplingError(ValueError):
 
 
 @dataclass(frozen=True, eq=False)
-class Draws:
+class PosteriorDraws:
     """Aligned draws, chains x draws x types (x terms), and ArviZ's worst diagnostics.
 
     `memberships` (people x types) is how often each person's drawn type was each type.
+    `sample_stats` holds the sampler's statistics, chains x draws, under PyMC's names.
     """
 
     theta: Floats
     shares: Floats
-    memberships: Floats
+    memberships: pd.DataFrame
     r_hat: float
     bulk_ess: float
-    divergences: int
+    sample_stats: dict[str, NDArray]
+
+    @property
+    def divergences(self) -> int:
+        return int(self.sample_stats["diverging"].sum())
 
     @property
     def passed(self) -> bool:
         return self.r_hat <= MOST_R_HAT and self.bulk_ess >= LEAST_ESS and not self.divergences
 
 
-def sample(choices: Choices, n_types: int, mode: Floats, draws: int, seed: int) -> Draws:
+def sample(choices: Choices, n_types: int, mode: Floats, draws: int, seed: int) -> PosteriorDraws:
     """Sample around `mode`. Chains that fail are run again, longer and with smaller steps."""
-    spread, everyone = _spread_at(mode, choices, n_types), np.ones(choices.n_people)
+    scale, everyone = _scale_at(mode, choices, n_types), np.ones(choices.n_people)
 
     def density(whitened: Floats) -> tuple[float, Floats]:
-        height, gradient = log_posterior(mode + spread @ whitened, choices, n_types, everyone)
-        return height, gradient @ spread
+        value, gradient = log_posterior(mode + scale @ whitened, choices, n_types, everyone)
+        return value, gradient @ scale
 
     rng = np.random.default_rng(seed)
-    for tune, multiple, acceptance in _ATTEMPTS + _LAST_RESORT * (n_types == 1):
-        whitened, divergences = _nuts(density, len(mode), tune, multiple * draws, acceptance, rng)
-        points = (mode + whitened @ spread.T).reshape(-1, len(mode))
-        theta, shares = map(np.array, zip(*(unpack(x, n_types) for x in points), strict=True))
-        result = aligned_draws(choices, theta, shares, unpack(mode, n_types), divergences, rng)
+    attempts = _ATTEMPTS + _LAST_RESORT if n_types == 1 else _ATTEMPTS
+    for tune, multiple, acceptance in attempts:
+        whitened, stats = _nuts(density, len(mode), tune, multiple * draws, acceptance, rng)
+        points = (mode + whitened @ scale.T).reshape(-1, len(mode))
+        theta, shares = map(np.array, zip(*[unpack(x, n_types) for x in points], strict=True))
+        result = aligned_draws(choices, theta, shares, unpack(mode, n_types), stats, rng)
         if result.passed:
             return result
     raise SamplingError(
@@ -88,31 +97,31 @@ def aligned_draws(
     theta: Floats,
     shares: Floats,
     pivot: tuple[Floats, Floats],
-    divergences: int,
+    sample_stats: dict[str, NDArray],
     rng: np.random.Generator,
-    chains: int = CHAINS,
-) -> Draws:
+) -> PosteriorDraws:
     """Draw everybody's type given each draw, and number the types as at the `pivot`.
 
     Of all numberings of the free types, the one that keeps most people in their type is taken.
     """
     theta, shares, free = theta.copy(), shares.copy(), free_types(shares.shape[1])
-    anchor = evaluate(choices, *pivot)[1]
-    counts, order = np.zeros(anchor.shape), np.arange(shares.shape[1])
+    at_pivot = evaluate(choices, *pivot)[1]
+    counts, order = np.zeros(at_pivot.shape), np.arange(shares.shape[1])
     for draw in range(len(theta)):
         memberships = evaluate(choices, theta[draw], shares[draw])[1]
-        overlap = anchor[:, :free].T @ memberships[:, :free]
+        overlap = at_pivot[:, :free].T @ memberships[:, :free]
         order[:free] = linear_sum_assignment(overlap, maximize=True)[1]
         theta[draw], shares[draw] = theta[draw, order], shares[draw, order]
         counts[np.arange(len(counts)), draw_rows(memberships[:, order], rng)] += 1
-    counts /= len(theta)
+    frequencies = pd.DataFrame(counts / len(theta), choices.participants).sort_index()
+    chains = len(sample_stats["diverging"])
     theta, shares = (x.reshape(chains, -1, *x.shape[1:]) for x in (theta, shares))
     varying = [theta[:, :, :free].reshape(*shares.shape[:2], -1), shares[:, :, : len(order) - 1]]
     with quiet():
         arviz = require("arviz")
         table = arviz.convert_to_dataset(np.concatenate(varying, axis=2))
         r_hat, ess = arviz.rhat(table)["x"].max(), arviz.ess(table, method="bulk")["x"].min()
-    return Draws(theta, shares, counts, float(r_hat), float(ess), divergences)
+    return PosteriorDraws(theta, shares, frequencies, float(r_hat), float(ess), sample_stats)
 
 
 @contextmanager
@@ -127,8 +136,8 @@ def quiet() -> Iterator[None]:
             logging.disable(logging.NOTSET)
 
 
-def _spread_at(point: Floats, choices: Choices, n_types: int) -> Floats:
-    """A square root of the covariance that the curvature at a peak implies."""
+def _scale_at(point: Floats, choices: Choices, n_types: int) -> Floats:
+    """A square root of the covariance that the curvature at a mode implies."""
     everyone = np.ones(choices.n_people)
     hessian = approx_fprime(point, lambda x: log_posterior(x, choices, n_types, everyone)[1], 1e-5)
     curvatures, directions = np.linalg.eigh(-(hessian + hessian.T) / 2)
@@ -142,7 +151,7 @@ def _nuts(
     draws: int,
     acceptance: float,
     rng: np.random.Generator,
-) -> tuple[Floats, int]:
+) -> tuple[Floats, dict[str, NDArray]]:
     ticks = iter(with_progress(range(CHAINS * (tune + draws)), "sampling"))
     with quiet():
         pm, pytensor = require("pymc"), require("pytensor")
@@ -167,7 +176,8 @@ def _nuts(
                 callback=lambda **_: next(ticks, None),
                 compute_convergence_checks=False,
             )
-    return trace.posterior["whitened"].to_numpy(), int(trace.sample_stats["diverging"].sum())
+    stats = {name: trace.sample_stats[name].to_numpy() for name in _STATISTICS}
+    return trace.posterior["whitened"].to_numpy(), stats
 
 
 def _as_op(density: Callable[[Floats], tuple[float, Floats]]) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from latent_intentions.baselines.classo_solver import Solver
+from latent_intentions.baselines.classo.solver import Solver
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.core.parallel import map_tasks
 
@@ -38,8 +38,9 @@ class Regression:
         if (np.diff(codes) < 0).any():
             raise ValueError("A person's rows are not together. Sort by person, and then by time.")
         sizes = np.bincount(codes)
-        late = np.arange(len(codes)) >= (np.cumsum(sizes) - sizes + sizes // 2)[codes]
-        halves = _products(columns, codes + len(sizes) * late, 2 * len(sizes))
+        midpoints = np.cumsum(sizes) - sizes + sizes // 2
+        late = np.arange(len(codes)) >= midpoints[codes]
+        halves = _products(columns, np.where(late, codes + len(sizes), codes), 2 * len(sizes))
         whole = _products(columns, codes, len(sizes))
         return cls(whole, halves.reshape(2, *whole.shape), len(codes))
 
@@ -97,28 +98,17 @@ def classify(
 
     The penalty is c var(y) T^(-1/3), where T is the mean number of rows a person.
 
-    >>> y, x, person, truth = planted_slopes(n_rounds=50)
-    >>> best = classify(Regression.of(y, x, person), penalties=[0.5])[0]
-    >>> best.k, sorted(np.bincount(best.labels).round(-1).tolist())
-    (3, [30, 30, 40])
+    >>> person = np.arange(40).repeat(20)
+    >>> x, noise = np.random.default_rng(0).standard_normal((2, len(person)))
+    >>> y = np.where(person < 30, x, -x) + noise / 4
+    >>> sorted(np.bincount(classify(Regression.of(y, x, person), [2])[0].labels).tolist())
+    [10, 30]
     """
     solver = Solver(regression.whole[:, :-1, :-1], regression.whole[:, :-1, -1])
-    settings = [(k, c) for k in group_counts for c in (penalties if k > 1 else penalties[:1])]
+    # The penalty plays no part with one group.
+    settings = [(k, c) for k in group_counts for c in penalties if k > 1 or c == penalties[0]]
     runs = map_tasks(partial(_classify, regression, solver), settings, label="C-Lasso")
     return sorted(runs, key=lambda run: run.criterion)
-
-
-def planted_slopes(
-    n_people: int = 100, n_rounds: int = 25, seed: int = 0
-) -> tuple[Floats, Floats, Indices, Indices]:
-    """Su, Shi and Phillips's first design: the outcome, regressors, person and true groups."""
-    rng = np.random.default_rng(seed)
-    groups = np.searchsorted([0.3, 0.6], (np.arange(n_people) + 0.5) / n_people)
-    person = np.arange(n_people).repeat(n_rounds)
-    level = rng.standard_normal(n_people)[person]
-    x = 0.2 * level[:, None] + rng.standard_normal((len(person), 2))
-    slopes = np.array([[0.4, 1.6], [1.0, 1.0], [1.6, 0.4]])[groups[person]]
-    return (x * slopes).sum(axis=1) + level + rng.standard_normal(len(person)), x, person, groups
 
 
 def _classify(regression: Regression, solver: Solver, setting: tuple[int, float]) -> Classification:

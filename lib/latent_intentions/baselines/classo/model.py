@@ -43,8 +43,8 @@ def regressor_rows(history: History, regressors: tuple[str, ...]) -> tuple[Float
 class SlopeGroups:
     """A population of groups. Each array has a row a group.
 
-    A group's mean `intercepts` count for as much as `prior_rounds` of a person's own. `links`
-    holds the intercept, slope and sd that turn a forecast into a latent share.
+    A group's mean `intercepts` count for as much as `prior_rounds` of a person's own.
+    `calibrations` holds the intercept, slope and sd that turn a forecast into a latent share.
     """
 
     regressors: tuple[str, ...]
@@ -52,13 +52,13 @@ class SlopeGroups:
     slopes: Floats
     intercepts: Floats
     prior_rounds: Floats
-    links: Floats
+    calibrations: Floats
     openings: Floats
     grid: Grid
 
     @property
     def n_parameters(self) -> int:
-        per_group = self.slopes.shape[1] + 2 + self.links.shape[1] + len(self.grid) - 1
+        per_group = self.slopes.shape[1] + 2 + self.calibrations.shape[1] + len(self.grid) - 1
         return len(self.shares) * (per_group + 1) - 1
 
     def predict(self, panel: pd.DataFrame) -> Floats:
@@ -66,24 +66,24 @@ class SlopeGroups:
         history = history_of(panel)
         x, known = regressor_rows(history, self.regressors)
         menu = Menu.of(history.column("choice_step"), history.column("endowment"))
-        shares, sd = history.column("share"), self.links[:, 2]
-        aims = self.links[:, 0] + self.links[:, 1] * self.forecasts(history, x, known)
+        shares = history.column("share")
+        offset, scale, sd = self.calibrations.T
+        means = offset + scale * self.forecasts(history, x, known)
 
-        by_group = [menu.normal_levels(aims[:, g], sd[g], self.grid) for g in range(len(sd))]
+        by_group = [menu.normal_levels(means[:, g], sd[g], self.grid) for g in range(len(sd))]
         blind = _BLIND_CHANCE * menu.uniform_levels(self.grid)[:, None]
         levels = (1 - _BLIND_CHANCE) * np.stack(by_group, axis=1) + blind
-        lower, upper = ((end[:, None] - aims) / sd for end in menu.interval(shares))
+        lower, upper = ((end[:, None] - means) / sd for end in menu.interval(shares))
         meant = (1 - _BLIND_CHANCE) * normal_mass(lower, upper)
         return mix_types(self, history, known, levels, meant + _BLIND_CHANCE / menu.size[:, None])
 
     def forecasts(self, history: History, x: Floats, known: NDArray) -> Floats:
         """Each group's linear forecast of each decision (rows x groups)."""
         explained = x @ self.slopes.T
-        surprise = history.column("share")[:, None] - explained - self.intercepts
-        evidence = history.sum_before(known)[:, None] + self.prior_rounds
-        return (
-            explained + self.intercepts + history.sum_before(surprise * known[:, None]) / evidence
-        )
+        residuals = history.column("share")[:, None] - explained - self.intercepts
+        effective_rounds = history.sum_before(known)[:, None] + self.prior_rounds
+        updates = history.sum_before(np.where(known[:, None], residuals, 0)) / effective_rounds
+        return explained + self.intercepts + updates
 
     def agents(self, n_people: int, rng: np.random.Generator) -> "SlopeAgents":
         """Draw people for the engine."""
@@ -99,8 +99,11 @@ class SlopeAgents:
 
     def __init__(self, model: SlopeGroups, groups: Indices) -> None:
         self.model, self.groups = model, groups
-        self.slopes, self.links = model.slopes[groups].T.copy(), model.links[groups].T.copy()
-        self.intercept, self.evidence = model.intercepts[groups], model.prior_rounds[groups]
+        self.slopes, self.calibrations = (
+            model.slopes[groups].T.copy(),
+            model.calibrations[groups].T.copy(),
+        )
+        self.intercept, self.effective_rounds = model.intercepts[groups], model.prior_rounds[groups]
         self.forecast: Floats | None = None
 
     def act(self, situation: Situation, rng: np.random.Generator) -> Floats:
@@ -108,15 +111,15 @@ class SlopeAgents:
         if situation.round == 1:
             return draw_openings(model.openings, self.groups, game, model.grid, rng)
         if self.forecast is not None:
-            self.evidence += 1
-            self.intercept += (situation.own - self.forecast) / self.evidence
+            self.effective_rounds += 1
+            self.intercept += (situation.own - self.forecast) / self.effective_rounds
         seen = situation.own, situation.others, time_left(situation.round, game.n_rounds)
-        self.forecast = forecast = self.intercept + sum(
+        self.forecast = self.intercept + sum(
             slope * seen[DEFAULT_REGRESSORS.index(name)]
             for name, slope in zip(model.regressors, self.slopes, strict=True)
         )
-        offset, scale, sd = self.links
-        shares = offset + scale * forecast + sd * rng.standard_normal(len(sd))
+        offset, scale, sd = self.calibrations
+        shares = offset + scale * self.forecast + sd * rng.standard_normal(len(sd))
         return Menu.of(game.choice_step, game.endowment).trembled(shares, _BLIND_CHANCE, rng)
 
     def hidden(self) -> dict[str, NDArray]:
@@ -135,18 +138,20 @@ def fit_slope_groups(
     by_group = people.groupby(labels[people.index])
     between = (by_group["mean"].var() - by_group["noise"].mean()).fillna(0).clip(lower=1e-6)
     model = SlopeGroups(
-        regressors,
-        np.bincount(labels) / len(labels),
-        slopes,
-        by_group["mean"].mean().to_numpy(),
-        (by_group["var"].mean().fillna(0) / between).clip(lower=0.01).to_numpy(),
-        np.empty((k, 3)),
-        openings_of(history, known, np.eye(k)[labels], grid),
-        grid,
+        regressors=regressors,
+        shares=np.bincount(labels) / len(labels),
+        slopes=slopes,
+        intercepts=by_group["mean"].mean().to_numpy(),
+        prior_rounds=(by_group["var"].mean().fillna(0) / between).clip(lower=0.01).to_numpy(),
+        calibrations=np.empty((k, 3)),
+        openings=openings_of(history, known, np.eye(k)[labels], grid),
+        grid=grid,
     )
     forecasts = model.forecasts(history, x, known)
     menu = Menu.of(history.column("choice_step"), history.column("endowment"))
     lower, upper = menu.interval(shares)
     members = [known & (group == g) for g in range(k)]
-    links = [fit_censored(lower[m], upper[m], forecasts[m, g]) for g, m in enumerate(members)]
-    return replace(model, links=np.array(links))
+    calibrations = [
+        fit_censored(lower[m], upper[m], forecasts[m, g]) for g, m in enumerate(members)
+    ]
+    return replace(model, calibrations=np.array(calibrations))

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from latent_intentions.baselines.classo_groups import GROUP_COUNTS, PENALTIES, Regression, classify
-from latent_intentions.baselines.classo_model import (
+from latent_intentions.baselines.classo.groups import GROUP_COUNTS, PENALTIES, Regression, classify
+from latent_intentions.baselines.classo.model import (
     DEFAULT_REGRESSORS,
     SlopeAgents,
     SlopeGroups,
@@ -16,22 +17,28 @@ from latent_intentions.baselines.classo_model import (
     regressor_rows,
 )
 from latent_intentions.core.arrays import Floats
+from latent_intentions.core.fit import Fit, summary_table
 from latent_intentions.core.levels import FIVE_LEVELS, Grid
 from latent_intentions.panel.history import History, history_of
-from latent_intentions.stats.clustered import clustered_mean
-from latent_intentions.stats.estimate import Estimate
-from latent_intentions.stats.folds import unit_folds
+from latent_intentions.stats.clustered import clustered_mean, clustered_share
+from latent_intentions.stats.cross_validation import out_of_fold
+from latent_intentions.stats.estimate import Estimate, critical_value
+from latent_intentions.stats.folds import Fold, split_units
 from latent_intentions.stats.scores import log_scores, mean_log_score
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MAX_K = 20
 
 
-@dataclass(frozen=True, eq=False)
-class ClassoFit:
+@dataclass(frozen=True, eq=False, repr=False)
+class ClassoFit(Fit):
     """Groups of participants with common slopes, labelled from 0 by mean contribution.
 
     Attributes:
         labels: Each participant's group.
+        units: Each participant's independent unit.
         constant: Who never changed their contribution. Their slopes are all 0 whether they gave
             nothing or everything, so their group says little about them.
         slopes: Groups x regressors, after post-Lasso and any bias correction.
@@ -40,11 +47,13 @@ class ClassoFit:
         c: The penalty constant.
         converged: Whether the sweeps settled before their limit.
         criteria: `k`, `c`, `criterion` and `converged` for each setting tried, best first.
+        model: The groups as a population, which predicts new people.
         held_out_gain: What the criterion's groups gain over a single one on held-out units, in
             nats a decision. It is None if that was not tested.
     """
 
     labels: pd.Series
+    units: pd.Series
     constant: pd.Series
     slopes: pd.DataFrame
     uncorrected: pd.DataFrame
@@ -61,9 +70,34 @@ class ClassoFit:
         return len(self.slopes)
 
     @property
+    def names(self) -> list[str]:
+        """What a page calls each group. Label 0 is "Group 1"."""
+        return [f"Group {group + 1}" for group in range(self.k)]
+
+    @property
     def n_parameters(self) -> int:
         """The parameters that predict a new person; people's own intercepts are not among them."""
         return self.model.n_parameters
+
+    def summary(self) -> pd.DataFrame:
+        """Each group's slopes and its share of people. The intervals take the groups as known."""
+        tables = {}
+        for group, name in enumerate(self.names):
+            members = self.labels == group
+            slopes, errors = self.slopes.loc[group], self.standard_errors.loc[group]
+            margin = errors * critical_value(self.units[members].value_counts().to_numpy())
+            table = summary_table(slopes.index, slopes, errors, slopes - margin, slopes + margin)
+            if self.k > 1:
+                share = clustered_share(members, self.units)
+                table.loc["share"] = share.value, share.standard_error, share.low, share.high
+            tables[name] = table
+        return pd.concat(tables, names=["group", "parameter"]).replace(np.inf, np.nan)
+
+    def plot(self) -> "Figure":
+        """Each group's slopes with their 95% intervals, and hollow before the bias correction."""
+        from latent_intentions.drawing.baselines import plot_slopes
+
+        return plot_slopes(self.summary(), self.uncorrected.set_axis(self.names))
 
     def predict(self, panel: pd.DataFrame) -> Floats:
         """One-step-ahead probabilities of the levels, a row for each of the panel's."""
@@ -77,6 +111,26 @@ class ClassoFit:
         """Draw people for the engine."""
         return self.model.agents(n_people, rng)
 
+    def _headline(self) -> str:
+        groups = "one group" if self.k == 1 else f"{self.k} groups"
+        ended = "converged" if self.converged else "stopped at their limit without converging"
+        return f"C-Lasso with {groups}, fitted to {len(self.labels):,} people. The sweeps {ended}."
+
+    def _cautions(self) -> list[str]:
+        if self.k == 1 and self.held_out_gain is not None:
+            return ["The criterion chose more groups, but held-out units did not confirm them."]
+        if self.k == 1:
+            return []
+        cautions = ["The intervals take the groups as known, so they understate the uncertainty."]
+        if self.held_out_gain is None:
+            cautions.append("The number of groups was given, and not tested on held-out units.")
+        if self.constant.any():
+            cautions.append(
+                f"The group says little about those who never change ({self.constant.sum():,} of "
+                f"{len(self.constant):,}): their slopes are 0 whatever they give."
+            )
+        return cautions
+
 
 def fit_classo(
     panel: pd.DataFrame,
@@ -88,6 +142,8 @@ def fit_classo(
     seed: int = 0,
 ) -> ClassoFit:
     """Regress each person's share on `regressors`, and sort people into groups by their slopes.
+
+    This is the classifier-Lasso of Su, Shi and Phillips (2016).
 
     Args:
         panel: The decisions.
@@ -101,6 +157,9 @@ def fit_classo(
             corrected for bias when "own_last" is among them.
         grid: The levels to predict.
         seed: Splits the units for the held-out test.
+
+    Returns:
+        The fit, with an entry of `labels` for each participant and a row of `slopes` a group.
 
     >>> import latent_intentions as li
     >>> panel = li.simulate_panel(80, types=["quitter", "conditional cooperator"], lengths=[30])
@@ -144,7 +203,8 @@ def _fit(
     runs = classify(regression, group_counts, penalties)
     best = runs[0]
 
-    means = pd.Series(shares).groupby(history.person).mean()[usable].groupby(best.labels).mean()
+    by_person = pd.Series(shares).groupby(history.person)
+    means = by_person.mean()[usable].groupby(best.labels).mean()
     found = means.sort_values(kind="stable").index.get_indexer(best.labels)
     # Those with too few rounds for a slope join the largest group, as the likeliest guess.
     labels = np.full(len(usable), np.bincount(found).argmax())
@@ -160,17 +220,18 @@ def _fit(
             [regression.standard_errors(members, units, corrected=corrected) for members in groups],
         )
     )
-    constant = pd.Series(shares).groupby(history.person).nunique().to_numpy() == 1
+    participants = history.participants
     return ClassoFit(
-        pd.Series(labels, history.participants, name="group"),
-        pd.Series(constant, history.participants, name="constant"),
-        slopes,
-        uncorrected,
-        errors,
-        best.c,
-        best.converged,
-        pd.DataFrame([vars(run) for run in runs]).drop(columns="labels"),
-        fit_slope_groups(history, regressors, labels, slopes.to_numpy(), grid),
+        labels=pd.Series(labels, participants, name="group").sort_index(),
+        units=history.panel.groupby("participant")["unit"].first(),
+        constant=(by_person.nunique() == 1).set_axis(participants).rename("constant").sort_index(),
+        slopes=slopes,
+        uncorrected=uncorrected,
+        standard_errors=errors,
+        c=best.c,
+        converged=best.converged,
+        criteria=pd.DataFrame([vars(run) for run in runs]).drop(columns="labels"),
+        model=fit_slope_groups(history, regressors, labels, slopes.to_numpy(), grid),
     )
 
 
@@ -181,17 +242,19 @@ def _has_slopes(history: History, known: np.ndarray) -> np.ndarray:
 def _held_out_gain(panel: pd.DataFrame, fit: ClassoFit, seed: int) -> Estimate:
     """Refit the chosen setting, and a single group, on half of the units; score the other half."""
     names, grid = fit.model.regressors, fit.model.grid
-    untestable = Estimate(np.nan, -np.inf, np.inf)
-    if panel["unit"].nunique() < 2:
-        return untestable
-    folds, gains = unit_folds(panel, 2, seed), np.zeros(len(panel))
-    for fold in (0, 1):
-        training, held_out = history_of(panel[folds != fold]), panel[folds == fold]
+
+    def gain(fold: Fold) -> Floats:
+        training, test = history_of(panel[fold.train]), panel[fold.test]
         if not _has_slopes(training, regressor_rows(training, names)[1]).any():
-            return untestable
+            return np.full(len(test), np.nan)
         grouped, pooled = (
-            log_scores(_fit(training, names, [k], [fit.c], grid).predict(held_out), held_out, grid)
+            log_scores(_fit(training, names, [k], [fit.c], grid).predict(test), test, grid)
             for k in (int(fit.criteria["k"].iloc[0]), 1)
         )
-        gains[folds == fold] = grouped - pooled
-    return clustered_mean(gains, panel["unit"])
+        return grouped - pooled
+
+    if panel["unit"].nunique() > 1:
+        gains = out_of_fold(gain, split_units(panel, 2, seed))
+        if not np.isnan(gains).any():
+            return clustered_mean(gains, panel["unit"])
+    return Estimate.unbounded(np.nan)
