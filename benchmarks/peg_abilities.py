@@ -5,13 +5,13 @@ import time
 from benchmarks.tables import duration, write_table
 
 from latent_intentions.peg.abilities import estimate_abilities
-from latent_intentions.peg.agents import generating_agent
 from latent_intentions.peg.participants import draw_betas, simulate_moves
+from latent_intentions.publish.definitions import load_definitions
 
 SIZES = ((20, 10, "–"), (100, 50, "10 s"), (1000, 50, "–"))
 
 if __name__ == "__main__":
-    agent, rows = generating_agent(), []
+    agent, rows = load_definitions("peg_ability").generating_agent(), []
     estimate_abilities(simulate_moves(agent, "4x4", [1, 2], 1), "4x4", rounds=2)
     for people, games, target in SIZES:
         moves = simulate_moves(agent, "4x4", draw_betas(people, mean_log_beta=-0.5), games)

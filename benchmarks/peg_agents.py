@@ -9,14 +9,16 @@ from typing import Any
 from benchmarks.harness import time_peer
 from benchmarks.tables import duration, race_row, write_table
 
-from latent_intentions.peg.agents import QUICK_SETTINGS, train_agent
+from latent_intentions.peg.agents import train_agent
 from latent_intentions.peg.board import get_board
 from latent_intentions.peg.participants import greedy_games
 from latent_intentions.peg.solver import solve
 from latent_intentions.peg.tuples import train_tuples
+from latent_intentions.publish.definitions import load_definitions
 
 SEEDS, SLOW_SEEDS, LIMIT = range(10), range(3), 15.0
 LONG_TRAINING = 1_000_000
+QUICK_SETTINGS = load_definitions("peg_agent").QUICK_SETTINGS
 TUNED_PPO = {
     "environments": 16,
     "n_steps": 64,

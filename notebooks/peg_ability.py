@@ -23,28 +23,30 @@ seed = 0  # seeds every random draw
 output = None  # the folder for results and cached fits; None is _build
 
 # %% tags=["remove-input"]
+from typing import Any
+
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
 
 import latent_intentions as li
-from latent_intentions.peg.agents import generating_agent
+from latent_intentions.core.arrays import Floats
+from latent_intentions.drawing import theme
 from latent_intentions.peg.behaviour import SharedValues
+from latent_intentions.peg.board import ActionValues
 from latent_intentions.peg.recovery import (
-    ABLATION,
     ORACLE,
     OURS,
     RECENTRED,
-    SOURCE_SCORES,
     recover,
-    reliability,
     scores_by_replication,
     summarise,
-    win_rate,
 )
-from latent_intentions.peg.settings import SOURCE_SETTINGS
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import Claim
-from latent_intentions.report.figures.peg import plot_recovery, plot_reliability, plot_win_rates
+from latent_intentions.report.figures.peg import plot_recovery
 from latent_intentions.report.text import counted, listed, number
 from latent_intentions.stats.clustered import clustered_mean
 from latent_intentions.stats.estimate import Estimate
@@ -75,8 +77,15 @@ seeds = range(seed, seed + peg_replications)
 # mean $-0.5$ and standard deviation 1. The agent has the previous chapter's default settings, and
 # is fixed before anything is estimated.
 
+
 # %%
-agent = generating_agent(seed, updates=dqn_updates)
+def generating_agent(seed: int = 0, **settings: Any) -> li.peg.NetworkValues:
+    """The Q of the checkpoint that training keeps: the first to solve every start."""
+    training = li.peg.train_agent("4x4", seed=seed, stop_when_solved=True, **settings)
+    return li.peg.NetworkValues(training.network, li.peg.get_board("4x4"))
+
+
+agent = chapter.cached(generating_agent, seed, updates=dqn_updates)
 truth = li.peg.draw_betas(peg_people, mean_log_beta=-0.5, sd_log_beta=1, seed=seed)
 moves = li.peg.simulate_moves(agent, "4x4", truth, peg_games, seed=seed)
 
@@ -141,7 +150,9 @@ chapter.table(
 # that it finds, and widens the intervals by the noise that remains.
 
 # %%
-fit = li.peg.estimate_abilities(moves, "4x4", mean_log_beta=-0.5, seed=seed, **length)
+fit = chapter.cached(
+    li.peg.estimate_abilities, moves, "4x4", mean_log_beta=-0.5, seed=seed, **length
+)
 
 # %% tags=["remove-input"]
 chapter.table(
@@ -165,6 +176,46 @@ chapter.table(
 # people and new games.
 
 # %% tags=["remove-input"]
+THEIRS = "The source's settings"
+SOURCE_SETTINGS = {
+    "mean_log_beta": 0.0,
+    "sd_log_beta": 0.5,
+    "rounds": 100,
+    "steps": 200,
+    "batch": 256,
+    "hidden": (128, 128),
+    "learning_rate": 1e-3,
+    "anneal": False,
+    "bellman_weight": 0.5,
+    "cql_weight": 0.1,
+    "recentre": False,
+    "calibrate": False,
+}
+# What the source reports for the 4×4 board.
+SOURCE_SCORES = {
+    "Pearson": 0.951,
+    "Spearman": 0.989,
+    "MAE": 0.447,
+    "MAPE": 0.942,
+    "Median AE": 0.389,
+    "R²": 0.781,
+}
+
+
+# %% tags=["remove-input"]
+# One change at a time from the likelihood alone, with no calibration to hide its effect.
+CHANGES = {
+    "Likelihood alone": {},
+    "With the Bellman term": {"bellman_weight": 0.5},
+    "With the CQL term": {"cql_weight": 0.1},
+    "With both terms": {"bellman_weight": 0.5, "cql_weight": 0.1},
+    "Advantage head": {"head": "advantages"},
+    "Scale from the Bellman term": {"bellman_weight": 0.5, "recentre": False},
+}
+ABLATION = {name: change | {"calibrate": False} for name, change in CHANGES.items()}
+
+
+# %% tags=["remove-input"]
 ranks = Claim(
     key="peg_ranks",
     statement="Moves in 4×4 peg solitaire reveal who is more able",
@@ -174,12 +225,13 @@ ranks = Claim(
     above=0.95,
     spec=".3f",
 )
-THEIRS = "The source's settings"
 
 # %%
-study = recover(agent, "4x4", {OURS: length}, seeds, **design)
+study = chapter.cached(recover, agent, "4x4", {OURS: length}, seeds, **design)
 rivals = {name: change | length for name, change in ABLATION.items()}
-once = recover(agent, "4x4", rivals | {THEIRS: SOURCE_SETTINGS | length}, [seed], **design)
+once = chapter.cached(
+    recover, agent, "4x4", rivals | {THEIRS: SOURCE_SETTINGS | length}, [seed], **design
+)
 
 # %% tags=["remove-input"]
 chapter.figure(
@@ -204,9 +256,13 @@ chapter.table(
 )
 spearman = scores_by_replication(study).loc[OURS, "Spearman"]
 chapter.claim(ranks, clustered_mean(spearman, spearman.index))
-ours, reported = table.loc[OURS], pd.Series(SOURCE_SCORES)
-direction = pd.Series({"MAE": -1, "MAPE": -1, "Median AE": -1}).reindex(reported.index).fillna(1)
-better = reported.index[(ours[reported.index] - reported) * direction > 0]
+ours = table.loc[OURS]
+errors = "MAE", "MAPE", "Median AE"  # lower is better
+better = [
+    measure
+    for measure, theirs in SOURCE_SCORES.items()
+    if (ours[measure] < theirs if measure in errors else ours[measure] > theirs)
+]
 chapter.say(f"""
     Our estimates improve on the source's reported figure for {listed(better, "no measure")}. That
     is not a fair contest, however. The source does not state its sample size, its agent is not
@@ -233,7 +289,7 @@ chapter.say(f"""
 # %%
 normalised = SharedValues(agent.network, agent.board, head="advantages")
 heads = {name: rivals[name] for name in ("Likelihood alone", "Advantage head")}
-other_people = recover(normalised, "4x4", heads, [seed], **design)
+other_people = chapter.cached(recover, normalised, "4x4", heads, [seed], **design)
 
 # %% tags=["remove-input"]
 default = summarise(study[study["replication"] == seed]).loc[[OURS]]
@@ -275,13 +331,37 @@ chapter.say(f"""
 # *Reliability* is the share of the variance in true $\log\beta$ that the estimates account for.
 # Testers commonly ask for 0.8 to compare groups, and 0.9 or more to judge one person.
 
+
 # %%
+def reliability(study: pd.DataFrame) -> pd.Series:
+    """For each estimator, the mean squared correlation between estimated and true log beta."""
+    logs = np.log(study[["beta", "truth"]]).groupby([study["estimator"], study["replication"]])
+    squared = logs.apply(lambda rows: rows["beta"].corr(rows["truth"]) ** 2)
+    return squared.groupby("estimator").mean()
+
+
 lengths = [games for games in (1, 2, 5, 10, 20) if games < peg_games]
 shorter = {
-    games: recover(agent, "4x4", {OURS: length}, seeds, people=peg_people, games=games)
+    games: chapter.cached(
+        recover, agent, "4x4", {OURS: length}, seeds, people=peg_people, games=games
+    )
     for games in lengths
 }
 curves = pd.DataFrame({g: reliability(rows) for g, rows in (shorter | {peg_games: study}).items()})
+
+
+# %% tags=["remove-input"]
+def plot_reliability(curves: pd.DataFrame) -> Axes:
+    """Reliability by the number of games, which is the index, with a line for each column."""
+    _, axes = plt.subplots(figsize=(theme.WIDTH, 3))
+    axes.plot(curves, marker="o", markersize=3, label=curves.columns)
+    axes.set(xlabel="Games played by each person", ylabel="Reliability", xscale="log")
+    axes.set_xticks(curves.index, labels=curves.index)
+    axes.minorticks_off()
+    axes.grid(axis="y", linewidth=0.4)
+    axes.legend(loc="lower right")
+    return axes
+
 
 # %% tags=["remove-input"]
 chapter.figure(
@@ -310,17 +390,36 @@ chapter.say(f"""
 
 # %%
 optimal = li.peg.optimal_values("4x4")
-hidden = summarise(recover(optimal, "4x4", {}, seeds, **design))
+on_optimal = summarise(chapter.cached(recover, optimal, "4x4", {}, seeds, **design))
+
+
+# %% tags=["remove-input"]
+def win_rates(values: ActionValues, betas: Floats, games: int, seed: int = 0) -> pd.Series:
+    """The share of simulated games that are won, which takes 14 jumps, at each beta."""
+    log = li.peg.simulate_moves(values, "4x4", betas, games, seed=seed)
+    wins = (log["step"] == 14).groupby(log["participant"]).sum()
+    return wins.set_axis(betas) / games
+
+
+def plot_win_rates(rates: pd.DataFrame) -> Axes:
+    """The share of games won at each beta, which is the index, with a line for each column."""
+    _, axes = plt.subplots(figsize=(theme.WIDTH, 3))
+    axes.plot(rates, marker="o", markersize=3, label=rates.columns)
+    axes.set(xlabel="Ability, β", ylabel="Games won", xscale="log", ylim=(-0.03, 1.03))
+    axes.xaxis.set_major_formatter("{x:,.10g}")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend()
+    return axes
+
 
 # %% tags=["remove-input"]
 betas = np.geomspace(0.01, 10, 13)
-rates = {"The agent's Q": agent, "The optimal Q": optimal}
+rates = {
+    name: chapter.cached(win_rates, values, betas, 10 * peg_games, seed)
+    for name, values in {"The agent's Q": agent, "The optimal Q": optimal}.items()
+}
 chapter.figure(
-    plot_win_rates(
-        pd.DataFrame(
-            {name: win_rate(q, "4x4", betas, 10 * peg_games, seed) for name, q in rates.items()}
-        )
-    ),
+    plot_win_rates(pd.DataFrame(rates)),
     "wins",
     caption="Under the optimal Q, all but the weakest people win nearly every game. Each point "
     f"counts {10 * peg_games} games. Nineteen in twenty simulated people have a β between "
@@ -329,10 +428,10 @@ chapter.figure(
 )
 chapter.say(f"""
     Under the optimal $Q$ even the oracle's rank correlation is
-    {number(hidden.loc[ORACLE, "Spearman"])}, against {table.loc[ORACLE, "Spearman"]:.3f} under the
-    agent's. Like any test, a puzzle measures people only through choices that are neither obvious
-    nor indifferent to them. A figure for recovery describes the generating $Q$ as much as the
-    estimator, which is why the oracle must stand beside it.
+    {number(on_optimal.loc[ORACLE, "Spearman"])}, against {table.loc[ORACLE, "Spearman"]:.3f} under
+    the agent's. Like any test, a puzzle measures people only through choices that are neither
+    obvious nor indifferent to them. A figure for recovery describes the generating $Q$ as much as
+    the estimator, which is why the oracle must stand beside it.
 """)
 
 # %% [markdown]
@@ -365,7 +464,7 @@ chapter.say(f"""
 # %% tags=["solution"]
 equal = li.peg.draw_betas(peg_people, sd_log_beta=0)
 log = li.peg.simulate_moves(agent, "4x4", equal, min(peg_games, 20), seed=seed)
-null = li.peg.estimate_abilities(log, "4x4", seed=seed, **length)
+null = chapter.cached(li.peg.estimate_abilities, log, "4x4", seed=seed, **length)
 chapter.say(f"""
     The estimates of $\\log\\beta$ have a standard deviation of {np.log(null.beta).std():.2f},
     against {np.log(fit.beta).std():.2f} when people differ. Of the {peg_people} intervals,
@@ -383,7 +482,7 @@ chapter.record(
     r2=ours["R²"],
     coverage=ours["Coverage"],
     oracle_spearman=table.loc[ORACLE, "Spearman"],
-    optimal_q_spearman=hidden.loc[ORACLE, "Spearman"],
+    optimal_q_spearman=on_optimal.loc[ORACLE, "Spearman"],
 )
 chapter.finish(
     f"From their moves alone, simulated peg solitaire players are ranked by ability with a "

@@ -21,15 +21,20 @@ seed = 0  # seeds every random draw
 output = None  # the folder for results and cached fits; None is _build
 
 # %% tags=["remove-input"]
+from itertools import cycle
+
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.ticker import PercentFormatter
 
 import latent_intentions as li
-from latent_intentions.peg.board import count_pegs
+from latent_intentions.drawing import theme
+from latent_intentions.peg.board import Board, count_pegs
+from latent_intentions.peg.dqn import Training
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import Claim
-from latent_intentions.report.figures.peg import plot_training
-from latent_intentions.report.figures.peg_boards import animate_game, plot_game, plot_starts
+from latent_intentions.report.figures.peg_boards import animate_game, plot_game, plot_position
 from latent_intentions.report.text import counted, listed
 from latent_intentions.stats.estimate import Estimate
 
@@ -47,6 +52,22 @@ board = li.peg.get_board("4x4")
 # at the end, $+100$ for a win or else $-5$ for each peg beyond the first. Later rewards are
 # discounted by $\gamma = 0.99$. The state $s$ is the pattern of pegs, which we also call a
 # *position*, and an action $a$ is a jump.
+
+
+# %% tags=["remove-input"]
+def plot_starts(boards: list[Board]) -> np.ndarray:
+    """Each board at one of its starts, with its holes numbered."""
+    widths = [max(board.cells)[0] + 1 for board in boards]
+    _, panels = plt.subplots(1, len(boards), figsize=(theme.WIDTH, 3), width_ratios=widths)
+    for board, width, axes in zip(boards, widths, panels, strict=True):
+        empty = board.start_holes[0]
+        plot_position(board, int(board.start(empty)), axes)
+        for hole, (row, column) in enumerate(board.cells):
+            ink = theme.INK if hole == empty else "white"
+            axes.text(column, row, str(hole), ha="center", va="center_baseline", color=ink)
+        axes.set_ylim((width - 1 + max(widths)) / 2, (width - 1 - max(widths)) / 2)
+    return panels
+
 
 # %% tags=["remove-input"]
 chapter.figure(
@@ -136,7 +157,30 @@ learns = Claim(
 )
 
 # %%
-runs = [li.peg.train_agent(board, seed=seed + n, updates=dqn_updates) for n in range(dqn_seeds)]
+runs = [
+    chapter.cached(li.peg.train_agent, board, seed=seed + n, updates=dqn_updates)
+    for n in range(dqn_seeds)
+]
+
+
+# %% tags=["remove-input"]
+def plot_training(runs: list[Training], full_game: int) -> np.ndarray:
+    """Greedy success and steps by update. The first run is bold; a dot marks each one's best."""
+    _, panels = plt.subplots(1, 2, figsize=(theme.WIDTH, 3))
+    for axes, score in zip(panels, ("success_rate", "average_steps"), strict=True):
+        for run, colour in zip(runs, cycle(theme.PALETTE)):
+            style = {"lw": 1.8} if run is runs[0] else {"lw": 1, "alpha": 0.7}
+            curve = run.history.set_index("update")[score]
+            axes.plot(curve, color=colour, label=f"Seed {run.seed}", **style)
+            axes.plot(run.best_update, run.best[score], "o", color=colour, mec="white", zorder=3)
+        axes.set_xlabel("Updates")
+    panels[0].set(ylabel="Starts solved", ylim=(-0.03, 1.05))
+    panels[0].yaxis.set_major_formatter(PercentFormatter(1))
+    panels[1].set_ylabel("Average jumps")
+    panels[1].axhline(full_game, color=theme.INK, linestyle="--", linewidth=0.8)
+    panels[1].legend(loc="lower right")
+    return panels
+
 
 # %% tags=["remove-input"]
 chapter.figure(
@@ -164,7 +208,7 @@ chapter.table(
     index=False,
 )
 solved = np.mean([run.best["success_rate"] for run in runs])
-chapter.claim(learns, Estimate(solved, solved, solved))
+chapter.claim(learns, Estimate.exact(solved))
 later = pd.concat(
     run.history.loc[run.history["update"] > run.best_update, "success_rate"]
     < run.best["success_rate"]
@@ -248,15 +292,22 @@ chapter.say(f"The winning positions have their peg in holes {listed(last_holes)}
 
 # %% [markdown]
 # **2.** With the default settings, news of a win travels back only one jump for each copy to the
-# target network. The library's `QUICK_SETTINGS` put the rest of the game's actual rewards in place
+# target network. The `QUICK_SETTINGS` below put the rest of the game's actual rewards in place
 # of $r$, and learn at a higher rate. How soon do they solve every start?
 
-# %% tags=["solution"]
-from latent_intentions.peg.agents import QUICK_SETTINGS
+# %%
+QUICK_SETTINGS = {
+    "lookahead": 14,  # a whole game's rewards in each target
+    "huber": 100.0,  # no damping of large errors
+    "learning_rate": 0.01,
+    "explore_for": 200,
+    "synchronise_every": 10,
+    "evaluate_every": 25,
+}
 
-quick = li.peg.train_agent(
-    board, seed=seed, updates=dqn_updates, stop_when_solved=True, **QUICK_SETTINGS
-)
+# %% tags=["solution"]
+settings = QUICK_SETTINGS | {"updates": dqn_updates, "stop_when_solved": True}
+quick = chapter.cached(li.peg.train_agent, board, seed=seed, **settings)
 chapter.say(f"""
     The quick settings solve {quick.best["success_rate"]:.0%} of the starts at update
     {quick.best_update:,}. From the same seed, the default settings solve

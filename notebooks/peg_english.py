@@ -26,16 +26,21 @@ seed = 0  # seeds every random draw
 output = None  # the folder for results and cached fits; None is _build
 
 # %% tags=["remove-input"]
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 import latent_intentions as li
+from latent_intentions.drawing import theme
 from latent_intentions.peg.board import count_pegs
 from latent_intentions.peg.moves import replay
 from latent_intentions.peg.recovery import ORACLE, OURS, recover, scores_by_replication, summarise
+from latent_intentions.peg.solver import Enumeration
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import Claim
-from latent_intentions.report.figures.peg import plot_layers, plot_pegs_left, plot_recovery
+from latent_intentions.report.figures.peg import plot_recovery
 from latent_intentions.report.figures.peg_boards import animate_game, plot_game
 from latent_intentions.report.text import counted, number
 from latent_intentions.stats.estimate import Estimate
@@ -53,7 +58,20 @@ UNLISTED = "This part needs every position listed, and `enumerate_english` is of
 # its rotations and reflections as one. We use it to mark the learners' work, never to teach them.
 
 # %%
-exact = li.peg.solve(board, 16, up_to_symmetry=True) if enumerate_english else None
+exact = chapter.cached(li.peg.solve, board, 16, up_to_symmetry=True) if enumerate_english else None
+
+
+# %% tags=["remove-input"]
+def plot_layers(solution: Enumeration) -> Axes:
+    """How many positions can arise after each number of jumps, and how many can still be won."""
+    _, axes = plt.subplots(figsize=(theme.WIDTH, 3))
+    axes.plot([len(layer) for layer in solution.reachable], color=theme.GREY, label="Can arise")
+    axes.plot([len(layer) for layer in solution.winnable], color=theme.BLUE, label="Can be won")
+    axes.set(xlabel="Jumps made", ylabel="Positions", yscale="log")
+    axes.yaxis.set_major_formatter("{x:,.10g}")
+    axes.legend()
+    return axes
+
 
 # %% tags=["remove-input"]
 if exact:
@@ -104,8 +122,23 @@ stalls = Claim(
 )
 
 # %%
-dqn = li.peg.train_agent(board, seed=seed, updates=dqn_updates)
-learner = li.peg.train_tuples(board, games=tuple_games, seed=seed)
+dqn = chapter.cached(li.peg.train_agent, board, seed=seed, updates=dqn_updates)
+learner = chapter.cached(li.peg.train_tuples, board, games=tuple_games, seed=seed)
+
+
+# %% tags=["remove-input"]
+def plot_pegs_left(curves: dict[str, pd.Series]) -> Axes:
+    """The pegs that greedy play leaves, by the number of training games, which is the index."""
+    _, axes = plt.subplots(figsize=(theme.WIDTH, 3))
+    for label, pegs in curves.items():
+        axes.plot(pegs[pegs.index > 0], label=label)
+    axes.axhline(1, color=theme.INK, linestyle="--", linewidth=0.8)
+    axes.set(xlabel="Training games", ylabel="Pegs left", xscale="log", ylim=(0, None))
+    axes.xaxis.set_major_formatter("{x:,.10g}")
+    axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.legend()
+    return axes
+
 
 # %% tags=["remove-input"]
 dqn_pegs = count_pegs(start)[0] - dqn.history.set_index("episodes")["average_steps"]
@@ -122,7 +155,7 @@ chapter.figure(
     alt="Pegs left against training games, on a logarithmic axis, for the two learners.",
 )
 fewest = dqn_pegs.min()
-chapter.claim(stalls, Estimate(fewest, fewest, fewest))
+chapter.claim(stalls, Estimate.exact(fewest))
 winning = learner.history.loc[learner.history["won"], "games"]
 centre = (
     f"It first finishes in the centre at the check after {winning.min():,} games."
@@ -174,7 +207,8 @@ chapter.say(f"""
     best checkpoint makes {len(attempt) - 1} jumps, and leaves
     {counted(int(count_pegs(attempt[-1])), "peg")}.
 """)
-if exact and (lost := np.flatnonzero(~exact.can_win(board.canonical(attempt)))).size:
+lost = np.flatnonzero(~exact.can_win(board.canonical(attempt))) if exact else []
+if len(lost):
     chapter.say(f"""
         The solver shows that jump {lost[0]} loses the game, which is
         {counted(len(attempt) - 1 - int(lost[0]), "jump")} before any reward could say so. To do
@@ -236,11 +270,11 @@ else:
 # %%
 seeds = range(seed, seed + english_replications)
 forced = {OURS: length | {"force_intervals": True}}
-study = recover(learner, board, forced, seeds, people=peg_people, games=peg_games)
+study = chapter.cached(recover, learner, board, forced, seeds, people=peg_people, games=peg_games)
 
 # %% tags=["remove-input"]
 truth = study.query("estimator == @OURS and replication == @seed")["truth"].to_numpy()
-moves = li.peg.simulate_moves(learner, board, truth, peg_games, seed=seed)
+moves = chapter.cached(li.peg.simulate_moves, learner, board, truth, peg_games, seed=seed)
 visits = pd.Series(replay(moves, board).position).value_counts()
 chapter.say(f"""
     The first log's {len(moves):,} moves are made in {len(visits):,} positions, and

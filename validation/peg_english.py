@@ -1,5 +1,6 @@
 """The English board: recovery of ability, and a DQN that is given ten times as long."""
 
+import numpy as np
 from benchmarks.tables import write_table
 from validation.peg_recovery import DESIGN, rows
 
@@ -22,7 +23,7 @@ def recovery() -> None:
 
 def long_dqn() -> None:
     history = train_agent("english", updates=UPDATES).history
-    quarters = history.groupby(-(-4 * history["update"] // UPDATES))
+    quarters = history.groupby(np.ceil(4 * history["update"] / UPDATES))
     table = [
         {
             "Updates": f"{part['update'].max():,}",

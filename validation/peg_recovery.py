@@ -3,12 +3,13 @@
 import pandas as pd
 from benchmarks.tables import write_table
 
-from latent_intentions.peg.agents import QUICK_SETTINGS, generating_agent
 from latent_intentions.peg.behaviour import SharedValues
-from latent_intentions.peg.recovery import ABLATION, OURS, recover, summarise
-from latent_intentions.peg.settings import SOURCE_SETTINGS
+from latent_intentions.peg.recovery import OURS, recover, summarise
 from latent_intentions.peg.solver import optimal_values
+from latent_intentions.publish.definitions import load_definitions
 
+chapter = load_definitions("peg_ability")
+QUICK_SETTINGS = load_definitions("peg_agent").QUICK_SETTINGS
 DESIGN = """100 simulated people play 50 games each, with log beta drawn from N(−0.5, 1). Our
     estimator is told that mean; the oracles know Q as well, and the recentred one is moved to that
     mean. Scores are medians over replications, and the coverage of 95% intervals is pooled."""
@@ -26,19 +27,19 @@ def rows(study: pd.DataFrame, generator: str) -> list[dict[str, str]]:
 def agents() -> None:
     table = []
     for seed in range(3):
-        study = recover(generating_agent(seed), "4x4", {OURS: {}}, range(10))
+        study = recover(chapter.generating_agent(seed), "4x4", {OURS: {}}, range(10))
         table += rows(study, f"DQN, seed {seed}")
-    quick = recover(generating_agent(**QUICK_SETTINGS), "4x4", {OURS: {}}, range(3))
+    quick = recover(chapter.generating_agent(**QUICK_SETTINGS), "4x4", {OURS: {}}, range(3))
     table += rows(quick, "Quick DQN, seed 0")
     table += rows(recover(optimal_values(), "4x4", {}, range(10)), "Optimal Q")
     write_table("validate-peg-recovery", table, method=DESIGN)
 
 
 def ablation() -> None:
-    agent = generating_agent()
-    estimators = {OURS: {}} | ABLATION | {"The source's settings": SOURCE_SETTINGS}
+    agent = chapter.generating_agent()
+    estimators = {OURS: {}} | chapter.ABLATION | {"The source's settings": chapter.SOURCE_SETTINGS}
     table = rows(recover(agent, "4x4", estimators, range(3)), "Q")
-    heads = {name: ABLATION[name] for name in ("Likelihood alone", "Advantage head")}
+    heads = {name: chapter.ABLATION[name] for name in ("Likelihood alone", "Advantage head")}
     normalised = SharedValues(agent.network, agent.board, "advantages")
     table += rows(recover(normalised, "4x4", heads, range(3)), "Advantages")
     method = f"""{DESIGN} People follow the DQN of seed 0, by its Q or its normalised advantages.

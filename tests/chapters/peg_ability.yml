@@ -1,5 +1,5 @@
-peg_people: 8
+peg_people: 40
 peg_games: 2
 peg_replications: 2
 estimator_rounds: 1
-dqn_updates: 50
+dqn_updates: 300

@@ -33,14 +33,14 @@ def test_the_public_names_load_without_torch():
 
 
 def test_the_e_step_agrees_with_brute_force_on_a_grid(square, graded, moves):
-    decisions, grid = replay(moves, square), np.linspace(-6, 4, 501)
-    logits = np.exp(grid)[:, None, None] * graded(decisions.position)
-    each = log_softmax(np.where(square.legal(decisions.position), logits, -np.inf), axis=2)
-    each = each[:, np.arange(len(moves)), decisions.action]
-    fits = np.array([each[:, decisions.person == person].sum(axis=1) for person in range(3)])
+    played, grid = replay(moves, square), np.linspace(-6, 4, 501)
+    logits = np.exp(grid)[:, None, None] * graded(played.position)
+    each = log_softmax(np.where(square.legal(played.position), logits, -np.inf), axis=2)
+    each = each[:, np.arange(len(moves)), played.action]
+    fits = np.array([each[:, played.person == person].sum(axis=1) for person in range(3)])
     posterior = softmax(fits - (grid + 0.5) ** 2 / (2 * 0.7**2), axis=1)
 
-    choices = Choices.among(decisions)
+    choices = Choices.among(played)
     q = choices.legal_values(graded(choices.positions))
     fit, slope, _ = log_likelihood(choices, q, np.full(3, grid[250]))
     assert fit == pytest.approx(fits[:, 250])
@@ -54,19 +54,17 @@ def test_the_e_step_agrees_with_brute_force_on_a_grid(square, graded, moves):
 
 
 def test_the_m_steps_loss_is_the_sum_of_its_three_masked_terms(square, moves):
-    decisions, beta = replay(moves, square), np.array([0.5, 1, 3])
+    played, beta = replay(moves, square), np.array([0.5, 1, 3])
     settings = EstimatorSettings(bellman_weight=0.001, cql_weight=0.1, tau=2)
-    fitter, expected = Fitter(decisions, settings, 0, "cpu"), []
+    fitter, expected = Fitter(played, settings, 0, "cpu"), []
     fitter.values.gain = 5.0
-    for row, (position, action) in enumerate(
-        zip(decisions.position, decisions.action, strict=True)
-    ):
+    for row, (position, action) in enumerate(zip(played.position, played.action, strict=True)):
         after = square.play(position, action)
         now, later = fitter.values(np.array([position, after]))
         options, later = now[square.legal(position)], later[square.legal(after)]
         future = 2 * logsumexp(later / 2) if len(later) else 0
         expected.append(
-            logsumexp(beta[decisions.person[row]] * (options - now[action]))
+            logsumexp(beta[played.person[row]] * (options - now[action]))
             + 0.001 * (now[action] - square.rewards(after) - 0.99 * future) ** 2
             + 0.1 * (logsumexp(options) - now[action])
         )

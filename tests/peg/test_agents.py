@@ -1,5 +1,7 @@
 import io
+import pickle
 from functools import partial
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -7,11 +9,13 @@ import pytest
 import torch
 from PIL import Image
 
-from latent_intentions.peg.agents import QUICK_SETTINGS, NetworkValues, train_agent
-from latent_intentions.peg.dqn import DQNSettings, Replay, train_dqn
+from latent_intentions.peg.agents import NetworkValues, train_agent
+from latent_intentions.peg.dqn import DQNSettings, ReplayBuffer, train_dqn
 from latent_intentions.peg.network import QNetwork, load_checkpoint, save_checkpoint
 from latent_intentions.peg.participants import greedy_games
 from latent_intentions.peg.tuples import train_tuples
+from latent_intentions.publish.definitions import load_definitions
+from latent_intentions.report.cache_key import cache_key
 from latent_intentions.report.figures.peg_boards import animate_game
 
 
@@ -49,10 +53,11 @@ def test_dqn_finds_the_true_values_of_another_environment(cut_short, expected):
 
 
 def test_a_run_stops_at_an_episodes_end_and_at_the_newest_step():
-    replay = Replay(DQNSettings(replay=5, environments=1, lookahead=3, discount=0.5), 1, 1)
+    replay = ReplayBuffer(DQNSettings(replay=5, environments=1, lookahead=3, discount=0.5), 1, 1)
     for step in range(7):
         row = step % 5
-        replay.seen[row], replay.following[row], replay.rewards[row] = step, step + 1, 8
+        replay.observations[row], replay.next_observations[row] = step, step + 1
+        replay.rewards[row] = 8
         replay.ended[row], replay.steps = step == 2, step + 1
     seen, _, earned, discount, following, _ = replay.sample(100, np.random.default_rng(0))
     runs = set(zip(seen[:, 0], earned, discount, following[:, 0], strict=True))
@@ -66,7 +71,9 @@ def test_a_run_stops_at_an_episodes_end_and_at_the_newest_step():
 
 
 def test_the_agent_solves_every_start(square):
-    training = train_agent(square, stop_when_solved=True, **QUICK_SETTINGS)
+    training = train_agent(
+        square, stop_when_solved=True, **load_definitions("peg_agent").QUICK_SETTINGS
+    )
     values = NetworkValues(training.network, square)
     assert square.won(greedy_games(values, square, square.start(square.start_holes))[:, -1]).all()
     assert (training.best["success_rate"], training.best["average_steps"]) == (1, 14)
@@ -86,6 +93,18 @@ def test_a_checkpoint_comes_back_whole(tmp_path):
     network, seen = QNetwork([4, 5, 3], seed=1), np.eye(4)
     save_checkpoint(network, tmp_path / "agent.pt")
     assert (load_checkpoint(tmp_path / "agent.pt").values(seen) == network.values(seen)).all()
+
+
+def test_a_checkpoint_of_format_1_still_loads():
+    network = load_checkpoint(Path(__file__).with_name("checkpoint-format-1.pt"))
+    assert network.values(np.eye(4))[0] == pytest.approx([0.610858, 0.04689, 0.668775], abs=1e-6)
+
+
+def test_a_pickled_network_is_the_same_network_with_the_same_cache_key():
+    network, seen = QNetwork([4, 5, 3], seed=1), np.eye(4)
+    copy = pickle.loads(pickle.dumps(network))
+    assert (copy.values(seen) == network.values(seen)).all()
+    assert cache_key(copy) == cache_key(network) != cache_key(QNetwork([4, 5, 3], seed=2))
 
 
 def test_a_checkpoint_that_holds_code_is_refused_and_not_run(tmp_path):

@@ -46,6 +46,7 @@ def test_one_peg_wins_the_english_board_only_in_the_centre(english):
 def test_the_solver_counts_the_small_board(hole, counts, random_win):
     s = solve("4x4", hole)
     assert (s.n_reachable, s.n_winnable, s.solutions, s.games, s.fewest_pegs) == counts
+    assert s.can_win(s.reachable[0]).tolist() == [random_win > 0]
     assert s.random_win == pytest.approx(random_win, abs=1e-7)
 
 

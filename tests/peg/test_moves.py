@@ -14,10 +14,10 @@ def log():
 
 
 def test_positions_are_replayed_from_the_first_moves_target(log):
-    decisions = replay(log, "4x4")
-    empty = [[hole for hole in range(16) if not p >> hole & 1] for p in decisions.position]
+    played = replay(log, "4x4")
+    empty = [[hole for hole in range(16) if not p >> hole & 1] for p in played.position]
     assert empty == [[4], [5, 6], [1], [2, 3]]
-    assert decisions.participants[decisions.person].tolist() == ["a", "a", "b", "b"]
+    assert played.participants[played.person].tolist() == ["a", "a", "b", "b"]
 
 
 @pytest.mark.parametrize(
@@ -65,9 +65,9 @@ def test_a_table_that_is_no_log_is_refused(log):
 
 
 def test_people_choose_by_the_masked_softmax(square, graded):
-    decisions = replay(simulate_moves(graded, square, [0.3], 8000), square)
+    played = replay(simulate_moves(graded, square, [0.3], 8000), square)
     for start in square.start(square.start_holes):
-        legal, chosen = square.legal(start), decisions.action[decisions.position == start]
+        legal, chosen = square.legal(start), played.action[played.position == start]
         shares = np.bincount(chosen, minlength=32)[legal] / len(chosen)
         assert shares == pytest.approx(softmax(0.3 * graded(start[None])[0, legal]), abs=0.05)
 
@@ -83,7 +83,7 @@ def test_betas_are_lognormal():
 
 
 def test_a_replicate_keeps_the_starts_and_cuts_unfinished_games(log, graded):
-    decisions = replay(log, "4x4")
-    again = play_again(decisions, graded, np.ones(2), np.random.default_rng(0))
+    played = replay(log, "4x4")
+    again = play_again(played, graded, np.ones(2), np.random.default_rng(0))
     assert again.person.tolist() == [0, 0, 1, 1]
-    assert (again.position[again.opens] == decisions.position[decisions.opens]).all()
+    assert (again.position[again.opens] == played.position[played.opens]).all()

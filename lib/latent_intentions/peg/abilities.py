@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
 
+from latent_intentions.core.arrays import Floats
 from latent_intentions.core.progress import with_progress
-from latent_intentions.peg.board import ActionValues, Board, Floats
-from latent_intentions.peg.moves import Decisions, replay
+from latent_intentions.peg.board import ActionValues, Board
+from latent_intentions.peg.moves import PlayedMoves, replay
 from latent_intentions.peg.participants import play_again
 from latent_intentions.peg.posterior import Choices, log_likelihood, newton, posterior_moments
 from latent_intentions.peg.settings import EstimatorSettings
@@ -64,7 +65,7 @@ class Abilities:
 
 @dataclass(frozen=True)
 class _Fit:
-    z: Floats
+    z: Floats  # log beta
     error: Floats
     sd: float
     values: "SharedValues"
@@ -82,10 +83,22 @@ def estimate_abilities(
 ) -> Abilities:
     """Estimate a beta for each participant, and the Q that they share.
 
-    `moves` has the columns `participant, game, step, source, target`, with holes numbered row by
-    row from 0; the first move's target is the hole that starts empty. `board` is "4x4" or
-    "english". `mean_log_beta` sets the unit of beta. `settings` are `EstimatorSettings`' fields.
-    On the English board only the order of the betas can be trusted, and they have no intervals.
+    Each person takes a legal jump with probability proportional to exp(beta * Q), as in LaMar
+    (2018), "Markov decision process measurement model". Q is a network, fitted by turns with the
+    betas.
+
+    Args:
+        moves: The log, with the columns `participant, game, step, source, target`. Holes are
+            numbered row by row from 0, and a game's first target is the hole that starts empty.
+        board: "4x4" or "english". On the English board only the order of the betas can be trusted,
+            and they have no intervals.
+        mean_log_beta: Sets the unit of beta, since moves give only ratios.
+        seed: Seeds the network and its batches.
+        device: Where torch trains it.
+        **settings: Fields of `EstimatorSettings`.
+
+    Returns:
+        Each participant's `beta`, with its interval, and the fitted Q.
 
     >>> from latent_intentions.peg.participants import simulate_moves
     >>> from latent_intentions.peg.solver import optimal_values
@@ -93,23 +106,23 @@ def estimate_abilities(
     >>> estimate_abilities(moves, "4x4", rounds=10).beta.idxmax()
     'p2'
     """
-    chosen = EstimatorSettings(**settings)
+    options = EstimatorSettings(**settings)
     if not abs(mean_log_beta) <= _LARGEST_MEAN:
         raise ValueError(f"`mean_log_beta` must lie within ±{_LARGEST_MEAN}, not {mean_log_beta}.")
-    decisions = replay(moves, board)
-    fit = _alternate(decisions, mean_log_beta, chosen, seed, device)
+    played = replay(moves, board)
+    fit = _run_em(played, mean_log_beta, options, seed, device)
     z, error, sd = fit.z, fit.error, fit.sd
-    if chosen.calibrate:
-        stretch, noise = _own_error(decisions, fit, mean_log_beta, chosen, seed, device)
+    if options.calibrate:
+        stretch, noise = _calibrate(played, fit, mean_log_beta, options, seed, device)
         z = z.mean() + (z - z.mean()) / stretch
         error, sd = np.hypot(error, noise) / stretch, sd / stretch
-    if decisions.board.n_holes > _MOST_HOLES_FOR_INTERVALS and not chosen.force_intervals:
+    if played.board.n_holes > _MOST_HOLES_FOR_INTERVALS and not options.force_intervals:
         error = np.full_like(error, np.nan)
     # A sample's mean is not quite the population's, and recentring hands everybody the difference.
-    scale_error = sd / np.sqrt(len(z)) if chosen.recentre else 0.0
+    scale_error = sd / np.sqrt(len(z)) if options.recentre else 0.0
     margin = stdtrit(len(z), 0.975) * np.hypot(error, scale_error)
-    series = _series(decisions, z, error, margin)
-    return Abilities(*series, scale_error, sd, fit.values, fit.log_likelihoods, chosen, seed)
+    series = _series(played, z, error, margin)
+    return Abilities(*series, scale_error, sd, fit.values, fit.log_likelihoods, options, seed)
 
 
 def abilities_given(
@@ -120,33 +133,44 @@ def abilities_given(
     mean_log_beta: float = 0.0,
     sd_log_beta: float = 1.0,
 ) -> Abilities:
-    """The oracle: each person's beta when Q and the distribution of log beta are known."""
-    decisions = replay(moves, board)
-    z, error = _knowing(values, decisions, mean_log_beta, sd_log_beta)
-    return Abilities(*_series(decisions, z, error, ndtri(0.975) * error), 0.0, sd_log_beta, values)
+    """The oracle: each person's beta when Q and the distribution of log beta are known.
+
+    Args:
+        values: Q, as a function from positions to a table of positions x jumps.
+        moves: The log, as for `estimate_abilities`.
+        board: "4x4" or "english".
+        mean_log_beta: The mean of the normal prior on log beta.
+        sd_log_beta: Its standard deviation.
+
+    Returns:
+        Each participant's `beta` at the posterior mean of its log, with its interval.
+    """
+    played = replay(moves, board)
+    z, error = _oracle_posterior(values, played, mean_log_beta, sd_log_beta)
+    return Abilities(*_series(played, z, error, ndtri(0.975) * error), 0.0, sd_log_beta, values)
 
 
-def _alternate(
-    decisions: Decisions, mean: float, settings: EstimatorSettings, seed: int, device: str
+def _run_em(
+    played: PlayedMoves, mean: float, settings: EstimatorSettings, seed: int, device: str
 ) -> _Fit:
     from latent_intentions.peg.behaviour import Fitter  # loads torch
 
-    choices, fitter = Choices.among(decisions), Fitter(decisions, settings, seed, device)
+    choices, fitter = Choices.among(played), Fitter(played, settings, seed, device)
     values, history = fitter.values, []
     z, sd = np.full(choices.n_people, mean), settings.sd_log_beta or 1.0
     if settings.recentre:
         values.gain = float(np.exp(-mean))  # so that the stated mean changes only the unit
-    for rounds_left in with_progress(range(settings.rounds)[::-1], "rounds"):
+    for number in with_progress(range(1, settings.rounds + 1), "rounds"):
         fitter.improve(np.exp(z))
         q = choices.legal_values(values(choices.positions))
-        if rounds_left:
-            z, error, fit = newton(choices, q, z, mean, sd, steps=1)
+        if number < settings.rounds:
+            z, error, log_lik = newton(choices, q, z, mean, sd, steps=1)
         else:
             z, error = posterior_moments(choices, q, z, mean, sd)
-            fit = log_likelihood(choices, q, z)[0]
-        if not np.isfinite(fit).all():
+            log_lik, _, _ = log_likelihood(choices, q, z)
+        if not np.isfinite(log_lik).all():
             raise ValueError("The fit diverged. Lower `learning_rate`, or the penalties' weights.")
-        history.append(float(fit.sum() / len(decisions.action)))
+        history.append(float(log_lik.sum() / len(played.action)))
         if settings.recentre:
             values.gain *= float(np.exp(z.mean() - mean))
             z = z - z.mean() + mean
@@ -156,8 +180,8 @@ def _alternate(
     return _Fit(z, error, sd, values, tuple(history))
 
 
-def _own_error(
-    decisions: Decisions,
+def _calibrate(
+    played: PlayedMoves,
     fit: _Fit,
     mean: float,
     settings: EstimatorSettings,
@@ -169,26 +193,27 @@ def _own_error(
     Only weak players make the worst jumps, so the fit can partly trade how bad those jumps are
     against how weak the players are. A parametric bootstrap measures by how much.
     """
-    replicate = play_again(decisions, fit.values, np.exp(fit.z), np.random.default_rng([seed, 3]))
-    known = _knowing(fit.values, replicate, mean, fit.sd)[0]
-    miss = _alternate(replicate, mean, settings, seed, device).z - known
+    replicate = play_again(played, fit.values, np.exp(fit.z), np.random.default_rng([seed, 3]))
+    known, _ = _oracle_posterior(fit.values, replicate, mean, fit.sd)
+    miss = _run_em(replicate, mean, settings, seed, device).z - known
     known, miss = known - known.mean(), miss - miss.mean()
+    # A ridge regression, so that a few people do not give a wild slope.
     slope = known @ miss / (known @ known + miss.var() / _USUAL_STRETCH**2 + 1e-12)
     return float(np.clip(1 + slope, 0.5, 2)), float(np.std(miss - slope * known))
 
 
-def _knowing(
-    values: ActionValues, decisions: Decisions, mean: float, sd: float
+def _oracle_posterior(
+    values: ActionValues, played: PlayedMoves, mean: float, sd: float
 ) -> tuple[Floats, Floats]:
-    choices = Choices.among(decisions)
+    choices = Choices.among(played)
     q = choices.legal_values(values(choices.positions))
     return posterior_moments(choices, q, np.full(choices.n_people, mean), mean, sd)
 
 
 def _series(
-    decisions: Decisions, z: Floats, error: Floats, margin: Floats
+    played: PlayedMoves, z: Floats, error: Floats, margin: Floats
 ) -> tuple[pd.Series, pd.Series, pd.Series, pd.Series]:
-    people = decisions.participants
+    people = played.participants
     return (
         pd.Series(np.exp(z), people, name="beta"),
         pd.Series(np.exp(z - margin), people, name="low"),

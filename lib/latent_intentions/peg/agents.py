@@ -4,27 +4,28 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from latent_intentions.peg.board import DISCOUNT, Board, Floats, Integers, get_board
+import numpy as np
+from numpy.typing import NDArray
+
+from latent_intentions.peg.board import DISCOUNT, Board, Integers, get_board
 from latent_intentions.peg.dqn import DQNSettings, Training, train_dqn
 from latent_intentions.peg.environment import PegSolitaire
 from latent_intentions.peg.network import QNetwork
-
-# Whole games' rewards in each target, with no damping of large errors. It learns sooner than the
-# default, which is one-step DQN, but the wider gaps in its Q say less about an able player.
-QUICK_SETTINGS: dict[str, Any] = {
-    "lookahead": 14,
-    "huber": 100.0,
-    "learning_rate": 0.01,
-    "explore_for": 200,
-    "synchronise_every": 10,
-    "evaluate_every": 25,
-}
 
 
 def train_agent(
     board: str | Board = "4x4", *, seed: int = 0, device: str = "cpu", **settings: Any
 ) -> Training:
-    """Train a DQN, evaluated on each of the board's starts. `settings` are `DQNSettings`' fields.
+    """Train a deep Q-network (Mnih et al. 2015), evaluated on each of the board's starts.
+
+    Args:
+        board: "4x4" or "english".
+        seed: Seeds the network and its play.
+        device: Where torch trains it.
+        **settings: Fields of `DQNSettings`.
+
+    Returns:
+        The best checkpoint as `network`, and the `history` of evaluations.
 
     >>> train_agent("4x4", updates=20, evaluate_every=10).history["update"].tolist()
     [10, 20]
@@ -37,16 +38,15 @@ def train_agent(
 
 @dataclass(frozen=True)
 class NetworkValues:
-    """A network's Q as a function of positions, which is the form that players take."""
+    """A network's Q as a function of positions, which is the form that players take.
+
+    Args:
+        network: From `train_agent` or `load_checkpoint`.
+        board: The `Board` that it was trained on.
+    """
 
     network: QNetwork
     board: Board
 
-    def __call__(self, positions: Integers) -> Floats:
+    def __call__(self, positions: Integers) -> NDArray[np.float32]:
         return self.network.values(self.board.observe(positions))
-
-
-def generating_agent(seed: int = 0, **settings: Any) -> NetworkValues:
-    """The Q of the 4x4 checkpoint that `train_agent` keeps: the first to solve every start."""
-    network = train_agent("4x4", seed=seed, stop_when_solved=True, **settings).network
-    return NetworkValues(network, get_board("4x4"))

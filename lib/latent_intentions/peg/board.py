@@ -10,11 +10,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from latent_intentions.core.arrays import Floats
+
 Integers = NDArray[np.int64]
-Floats = NDArray[np.floating]
 Flags = NDArray[np.bool_]
 # Positions in; a row for each, with a column for each jump, out. Illegal jumps may hold anything.
-ActionValues = Callable[[Integers], Floats]
+ActionValues = Callable[[Integers], NDArray[np.floating]]
 
 JUMP_REWARD, WIN_REWARD, SPARE_PEG_REWARD = -1.0, 100.0, -5.0
 DISCOUNT = 0.99
@@ -125,6 +126,9 @@ _BOARDS = {
 
 def get_board(board: str | Board) -> Board:
     """The "4x4" board, won in any hole, or the 33-hole "english" board, won in the centre.
+
+    Args:
+        board: Its name. A `Board` is returned as it is.
 
     >>> get_board("english").n_actions
     76

@@ -1,13 +1,9 @@
-"""Deep Q-learning (Mnih and others, 2015) for any environment with masked discrete actions.
-
-An environment follows Gymnasium's interface, with flat observations of about [0, 1], a discrete
-action space and a method `action_masks()`. It may report `info["is_success"]` when it ends.
-"""
+"""Deep Q-learning for any environment with masked discrete actions."""
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,15 +23,15 @@ class DQNSettings:
     hidden: tuple[int, ...] = (128, 128)
     learning_rate: float = 3e-3
     batch: int = 128
-    replay: int = 25_000  # the number of latest steps that are remembered
+    replay: int = 25_000  #: the number of latest steps that are remembered
     discount: float = 0.99
-    lookahead: int = 1  # the steps of real reward in a target, before the target network's value
-    huber: float = 1.0  # errors larger than this, in units of reward, count as only this large
-    synchronise_every: int = 25  # updates between copies to the target network
-    explore_for: int = 1000  # updates over which epsilon falls from 1 to its final value
+    lookahead: int = 1  #: the steps of real reward in a target, before the target network's value
+    huber: float = 1.0  #: errors larger than this, in units of reward, count as only this large
+    synchronise_every: int = 25  #: updates between copies to the target network
+    explore_for: int = 1000  #: updates over which epsilon falls from 1 to its final value
     final_epsilon: float = 0.05
     evaluate_every: int = 50
-    stop_when_solved: bool = False  # stop at the first evaluation in which every trial succeeds
+    stop_when_solved: bool = False  #: stop at the first evaluation in which every trial succeeds
 
     def __post_init__(self) -> None:
         exempt = "hidden", "discount", "final_epsilon", "stop_when_solved"
@@ -64,14 +60,22 @@ class Training:
         return self.history.set_index("update").loc[self.best_update]
 
 
-class Replay:
+class Score(NamedTuple):
+    """How greedy play fared. Scores compare by their first field, then the second and the third."""
+
+    success_rate: float
+    average_steps: float
+    average_return: float
+
+
+class ReplayBuffer:
     """The latest steps of several games in lockstep, sampled as runs of `lookahead` steps."""
 
     def __init__(self, settings: DQNSettings, n_features: int, n_actions: int) -> None:
         shape = max(settings.replay // settings.environments, 1), settings.environments
-        self.seen, self.following = np.zeros((2, *shape, n_features), np.float32)
+        self.observations, self.next_observations = np.zeros((2, *shape, n_features), np.float32)
         self.actions, self.rewards = np.zeros(shape, np.int64), np.zeros(shape, np.float32)
-        self.masks, self.ended = np.zeros((*shape, n_actions), bool), np.zeros(shape, bool)
+        self.next_masks, self.ended = np.zeros((*shape, n_actions), bool), np.zeros(shape, bool)
         self.discounts = (settings.discount ** np.arange(settings.lookahead + 1)).astype(np.float32)
         self.steps = 0
 
@@ -84,10 +88,10 @@ class Replay:
         stops = self.ended[rows, game] | (start + ahead == self.steps - 1)
         stops[-1] = True
         length = stops.argmax(axis=0) + 1
-        earned = self.discounts[:-1] @ (self.rewards[rows, game] * (ahead < length))
+        returns = self.discounts[:-1] @ np.where(ahead < length, self.rewards[rows, game], 0)
         first, last = (rows[0], game), ((start + length - 1) % capacity, game)
-        ending = self.discounts[length], self.following[last], self.masks[last]
-        return self.seen[first], self.actions[first], earned, *ending
+        ending = self.discounts[length], self.next_observations[last], self.next_masks[last]
+        return self.observations[first], self.actions[first], returns, *ending
 
 
 @one_thread()
@@ -101,25 +105,38 @@ def train_dqn(
 ) -> Training:
     """Learn action values, and keep the checkpoint that does best in greedy evaluation.
 
-    `trials` holds the arguments of `reset` for each evaluation episode, such as `{"seed": 1}`.
-    Checkpoints are ranked by success rate, then steps, then return; the earliest wins a tie.
+    This is the deep Q-network of Mnih et al. (2015), with illegal actions masked.
+
+    Args:
+        make_environment: Makes a Gymnasium environment with flat observations of about [0, 1],
+            discrete actions and a method `action_masks()`. It may report `info["is_success"]`.
+        trials: The arguments of `reset` for each evaluation episode, such as `{"seed": 1}`.
+        settings: The length of training, the network and the rest.
+        seed: Seeds the network and its play.
+        device: Where torch trains it.
+
+    Returns:
+        The checkpoint that is best by success rate, then steps, then return. The earliest wins a
+        tie.
     """
     if not trials:
         raise ValueError("Give at least one evaluation trial, such as {'seed': 0}.")
     rng = np.random.default_rng(seed)
     games = [make_environment() for _ in range(settings.environments)]
-    examiners = [make_environment() for _ in trials]
-    seen = np.array([game.reset(seed=int(rng.integers(2**31)))[0] for game in games], np.float32)
-    online = QNetwork([seen.shape[1], *settings.hidden, games[0].action_space.n], seed).to(device)
+    evaluation_games = [make_environment() for _ in trials]
+    starts = [game.reset(seed=int(rng.integers(2**31)))[0] for game in games]
+    observations = np.array(starts, np.float32)
+    sizes = [observations.shape[1], *settings.hidden, games[0].action_space.n]
+    online = QNetwork(sizes, seed).to(device)
     target, best = deepcopy(online), deepcopy(online)
     optimiser = torch.optim.Adam(online.parameters(), settings.learning_rate, fused=True)
-    replay = Replay(settings, online.sizes[0], online.sizes[-1])
+    replay = ReplayBuffer(settings, online.sizes[0], online.sizes[-1])
     outcomes: list[bool] = []
-    history, best_score, best_update = [], (-np.inf,) * 3, 0
+    history, best_score, best_update = [], Score(-np.inf, -np.inf, -np.inf), 0
 
     for update in with_progress(range(1, settings.updates + 1), "updates"):
         epsilon = max(settings.final_epsilon, 1 - update / settings.explore_for)
-        seen, ended = _explore(games, seen, online, epsilon, replay, rng)
+        observations, ended = _explore(games, observations, online, epsilon, replay, rng)
         outcomes += ended
         optimiser.zero_grad()
         batch = [torch.from_numpy(part).to(device) for part in replay.sample(settings.batch, rng)]
@@ -128,16 +145,15 @@ def train_dqn(
         if update % settings.synchronise_every == 0:
             target.load_state_dict(online.state_dict())
         if update % settings.evaluate_every == 0 or update == settings.updates:
-            score = evaluate(online, examiners, trials)
+            score = evaluate(online, evaluation_games, trials)
             history.append((update, epsilon, *score, len(outcomes), sum(outcomes)))
             if score > best_score:
                 best_score, best_update = score, update
                 best.load_state_dict(online.state_dict())
-            if settings.stop_when_solved and score[0] == 1:
+            if settings.stop_when_solved and score.success_rate == 1:
                 break
 
-    scores = ["success_rate", "average_steps", "average_return"]
-    columns = ["update", "epsilon", *scores, "episodes", "successes"]
+    columns = ["update", "epsilon", *Score._fields, "episodes", "successes"]
     return Training(best.cpu(), best_update, pd.DataFrame(history, columns=columns), settings, seed)
 
 
@@ -146,52 +162,54 @@ def td_loss(online: QNetwork, target: QNetwork, batch: list[torch.Tensor], huber
     observations, actions, rewards, discounts, following, masks = batch
     with torch.no_grad():
         future = target(following).masked_fill_(~masks, -torch.inf).amax(dim=1)
-        aim = rewards + discounts * future.nan_to_num_(neginf=0.0)
+        td_target = rewards + discounts * future.nan_to_num_(neginf=0.0)
     chosen = online(observations).gather(1, actions[:, None])[:, 0]
-    return torch.nn.functional.huber_loss(chosen, aim, delta=huber)
+    return torch.nn.functional.huber_loss(chosen, td_target, delta=huber)
 
 
-def evaluate(
-    network: QNetwork, games: Sequence[Any], trials: Sequence[dict[str, Any]]
-) -> tuple[float, float, float]:
+def evaluate(network: QNetwork, games: Sequence[Any], trials: Sequence[dict[str, Any]]) -> Score:
     """The success rate, average steps and average return of greedy play, a trial in each game."""
     playing = [(game, game.reset(**trial)[0]) for game, trial in zip(games, trials, strict=True)]
-    successes, steps, earned = 0, 0, 0.0
+    successes, steps, total_reward = 0, 0, 0.0
     while playing:
         values = network.values(np.array([observation for _, observation in playing]))
         still_playing = []
         for (game, _), row in zip(playing, values, strict=True):
             action = np.where(game.action_masks(), row, -np.inf).argmax()
             observation, reward, terminated, truncated, info = game.step(action)
-            steps, earned = steps + 1, earned + reward
-            if terminated or truncated:
-                successes += bool(info.get("is_success"))
-            else:
+            steps, total_reward = steps + 1, total_reward + reward
+            if not (terminated or truncated):
                 still_playing.append((game, observation))
+            elif info.get("is_success"):
+                successes += 1
         playing = still_playing
-    return successes / len(games), steps / len(games), earned / len(games)
+    return Score(successes / len(games), steps / len(games), total_reward / len(games))
 
 
 def _explore(
     games: list[Any],
-    seen: NDArray,
+    observations: NDArray,
     network: QNetwork,
     epsilon: float,
-    replay: Replay,
+    replay: ReplayBuffer,
     rng: np.random.Generator,
 ) -> tuple[NDArray, list[bool]]:
-    """Take and remember an epsilon-greedy step in each game. Return what is seen, and any ends."""
+    """Take and remember an epsilon-greedy step in each game.
+
+    Returns the next observations, and whether each game that ended was a success.
+    """
     masks = np.array([game.action_masks() for game in games], dtype=bool)
     at_random = rng.random((len(games), 1)) < epsilon
-    preferences = np.where(at_random, rng.random(masks.shape), network.values(seen))
+    preferences = np.where(at_random, rng.random(masks.shape), network.values(observations))
     actions = np.where(masks, preferences, -np.inf).argmax(axis=1)
-    now, following, outcomes = replay.steps % len(replay.actions), np.empty_like(seen), []
-    replay.seen[now], replay.actions[now] = seen, actions
+    now, following, outcomes = replay.steps % len(replay.actions), np.empty_like(observations), []
+    replay.observations[now], replay.actions[now] = observations, actions
     for row, (game, action) in enumerate(zip(games, actions.tolist(), strict=True)):
-        observation, replay.rewards[now, row], terminated, truncated, info = game.step(action)
-        replay.following[now, row], replay.ended[now, row] = observation, terminated or truncated
+        observation, reward, terminated, truncated, info = game.step(action)
+        replay.next_observations[now, row], replay.rewards[now, row] = observation, reward
+        replay.ended[now, row] = terminated or truncated
         # An episode that is merely cut short keeps its future value.
-        replay.masks[now, row] = False if terminated else game.action_masks()
+        replay.next_masks[now, row] = False if terminated else game.action_masks()
         if terminated or truncated:
             outcomes.append(bool(info.get("is_success")))
             observation = game.reset()[0]

@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from latent_intentions.core.extras import require
-from latent_intentions.peg.board import JUMP_REWARD, Board, Flags, Floats, get_board
+from latent_intentions.peg.board import JUMP_REWARD, Board, Flags, get_board
 
 if TYPE_CHECKING:
     import gymnasium
@@ -18,6 +19,9 @@ class PegSolitaire(gymnasium.Env):
 
     `reset` empties one of the board's start holes at random, or `options={"hole": h}`. An illegal
     jump forfeits the game: it ends there, scored as it stands, and `info["illegal"]` is true.
+
+    Args:
+        board: "4x4" or "english".
 
     >>> game = PegSolitaire("4x4")
     >>> pegs, info = game.reset(options={"hole": 1})
@@ -32,7 +36,7 @@ class PegSolitaire(gymnasium.Env):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Floats, dict[str, Any]]:
+    ) -> tuple[NDArray[np.float32], dict[str, Any]]:
         super().reset(seed=seed)
         holes = self.board.start_holes
         hole = (options or {}).get("hole", holes[self.np_random.integers(len(holes))])
@@ -42,13 +46,15 @@ class PegSolitaire(gymnasium.Env):
         self._legal = self.board.legal(self.position)
         return self.board.observe(self.position), {"action_mask": self.action_masks()}
 
-    def step(self, action: int) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+    def step(self, action: int) -> tuple[NDArray[np.float32], float, bool, bool, dict[str, Any]]:
         illegal = not (0 <= action < len(self._legal) and self._legal[action])
         if not illegal:
             self.position = self.board.play(self.position, action)
             self._legal = self.board.legal(self.position)
         over = illegal or not np.count_nonzero(self._legal)
-        reward = JUMP_REWARD + (float(self.board.final_reward(self.position)) if over else 0.0)
+        reward = JUMP_REWARD
+        if over:
+            reward += float(self.board.final_reward(self.position))
         info = {
             "action_mask": self.action_masks(),
             "illegal": illegal,

@@ -12,7 +12,7 @@ COLUMNS = ("participant", "game", "step", "source", "target")
 
 
 @dataclass(frozen=True)
-class Decisions:
+class PlayedMoves:
     """For each move: who made it (a place in `participants`), in what position, and which jump.
 
     A game's moves are together and in order, and `opens` marks its first.
@@ -26,7 +26,7 @@ class Decisions:
     opens: Flags
 
 
-def replay(moves: pd.DataFrame, board: str | Board) -> Decisions:
+def replay(moves: pd.DataFrame, board: str | Board) -> PlayedMoves:
     """Work out the position before each move. A game starts with its first move's target empty.
 
     Rows may come in any order, and a game may be unfinished. An error names the row by its label.
@@ -51,6 +51,7 @@ because hole 2 has no peg to jump over. Correct the move, or remove it and the r
         cure = "Each game needs each of its steps once, from its first move on."
         _refuse(table, row, f"step {expected[row]} should come here. {cure}")
 
+    # The spare row and column catch holes that the board does not have.
     action_of = np.full((board.n_holes + 1,) * 2, -1)
     action_of[board.jumps[:, 0], board.jumps[:, 2]] = np.arange(board.n_actions)
     action = action_of[np.clip(source, -1, board.n_holes), np.clip(target, -1, board.n_holes)]
@@ -58,16 +59,17 @@ because hole 2 has no peg to jump over. Correct the move, or remove it and the r
         jump = f"the {board.name} board has no jump from {source[row]} to {target[row]}"
         _refuse(table, row, f"{jump}. Number its holes row by row, from 0 to {board.n_holes - 1}.")
 
+    # A jump toggles three holes, so a running XOR replays all games at once.
     flips = board.flips[action]
     earlier_flips = np.bitwise_xor.accumulate(flips) ^ flips
     opening = np.flatnonzero(opens)[np.cumsum(opens) - 1]
     position = board.start(target[opening]) ^ earlier_flips ^ earlier_flips[opening]
-    if (row := _first(position & flips != board.needs[action])) is not None:
+    if (row := _first((position & flips) != board.needs[action])) is not None:
         jump = f"the jump from {source[row]} to {target[row]} is illegal"
         reason = _obstacle(board, position[row], action[row])
         cure = "Correct the move, or remove it and the rest of its game."
         _refuse(table, row, f"{jump}, because {reason}. {cure}")
-    return Decisions(board, participants.rename("participant"), person, position, action, opens)
+    return PlayedMoves(board, participants.rename("participant"), person, position, action, opens)
 
 
 def _checked(moves: pd.DataFrame) -> pd.DataFrame:
@@ -96,9 +98,9 @@ def _checked(moves: pd.DataFrame) -> pd.DataFrame:
 
 def _obstacle(board: Board, position: int, action: int) -> str:
     source, passed, target = board.jumps[action]
-    if not position >> source & 1:
+    if not position & board.hole_bits[source]:
         return f"hole {source} has no peg to move"
-    if not position >> passed & 1:
+    if not position & board.hole_bits[passed]:
         return f"hole {passed} has no peg to jump over"
     return f"hole {target} is full"
 

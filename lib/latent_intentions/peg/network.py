@@ -3,7 +3,7 @@
 import pickle
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,13 +43,18 @@ class QNetwork(torch.nn.Module):
         ]
         self.weights = torch.nn.ParameterList([part for layer in self.layers for part in layer])
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Torch's pickles hold memory addresses, so equal networks would get different cache keys.
+        arrays = [weight.detach().cpu().numpy() for weight in self.weights]
+        return _from_arrays, (self.sizes, arrays, str(self.weights[0].device))
+
     def forward(self, observations: torch.Tensor) -> torch.Tensor:
-        signal = 2 * observations - 1
+        activations = 2 * observations - 1
         for weight, bias in self.layers[:-1]:
-            signal = torch.addmm(bias, signal, weight).relu_()
+            activations = torch.addmm(bias, activations, weight).relu_()
         weight, bias = self.layers[-1]
-        signal = torch.addmm(bias, signal, weight)
-        return signal[:, 1:] + signal[:, :1]
+        activations = torch.addmm(bias, activations, weight)
+        return activations[:, 1:] + activations[:, :1]
 
     @one_thread()
     @torch.no_grad()
@@ -60,13 +65,32 @@ class QNetwork(torch.nn.Module):
         return torch.cat([self(part) for part in rows.split(_ROWS_AT_ONCE)]).cpu().numpy()
 
 
+def _from_arrays(sizes: list[int], arrays: list[NDArray], device: str) -> QNetwork:
+    network = QNetwork(sizes)
+    network.weights.load_state_dict({str(i): torch.tensor(part) for i, part in enumerate(arrays)})
+    return network.to(device)
+
+
 def save_checkpoint(network: QNetwork, file: str | Path) -> None:
-    """Store a network as tensors and numbers alone."""
+    """Store a network as tensors and numbers alone.
+
+    Args:
+        network: The network, such as `train_agent().network`.
+        file: Where to write it.
+    """
     torch.save({"format": _FORMAT, "sizes": network.sizes, "state": network.state_dict()}, file)
 
 
 def load_checkpoint(file: str | Path, device: str = "cpu") -> QNetwork:
-    """Load what `save_checkpoint` stored. A file that holds code is refused, and none is run."""
+    """Load what `save_checkpoint` stored. A file that holds code is refused, and none is run.
+
+    Args:
+        file: The checkpoint.
+        device: Where torch is to keep the network.
+
+    Returns:
+        The network, which `NetworkValues` turns into a player's Q.
+    """
     try:
         stored = torch.load(file, map_location="cpu", weights_only=True)
         if not isinstance(stored, dict) or stored["format"] != _FORMAT:

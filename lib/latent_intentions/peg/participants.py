@@ -1,17 +1,38 @@
 """Simulated people who share one Q, and differ only in how closely they follow it."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from latent_intentions.peg.board import ActionValues, Board, Floats, Integers, get_board
-from latent_intentions.peg.moves import Decisions
+from latent_intentions.core.arrays import Floats
+from latent_intentions.peg.board import ActionValues, Board, Integers, get_board
+from latent_intentions.peg.moves import PlayedMoves
+
+
+class _Log(NamedTuple):
+    """An entry for each move, in order of game. Games count from 0, and steps from 1."""
+
+    game: Integers
+    step: Integers
+    position: Integers
+    action: Integers
 
 
 def draw_betas(
     people: int, *, mean_log_beta: float = 0.0, sd_log_beta: float = 1.0, seed: int = 0
 ) -> pd.Series:
-    """A lognormal beta for each participant. With `sd_log_beta=0` it is fixed, the same for all.
+    """A lognormal ability, beta, for each participant.
+
+    Args:
+        people: How many participants.
+        mean_log_beta: The mean of log beta.
+        sd_log_beta: Its standard deviation. With 0, all have the same beta.
+        seed: Seeds the draws.
+
+    Returns:
+        Beta by participant, numbered from 0.
 
     >>> draw_betas(2, sd_log_beta=0).tolist()
     [1.0, 1.0]
@@ -25,7 +46,15 @@ def simulate_moves(
 ) -> pd.DataFrame:
     """Let each person play, choosing legal jumps with probability proportional to exp(beta * Q).
 
-    The log has `participant, game, step, source, target`. A Series of betas gives the ids.
+    Args:
+        values: Q, as a function from positions to a table of positions x jumps.
+        board: "4x4" or "english".
+        betas: Each person's ability. The index of a Series gives their ids.
+        games: How many games each plays, from starts drawn at random.
+        seed: Seeds the starts and the choices.
+
+    Returns:
+        A row for each move, with the columns `participant, game, step, source, target`.
 
     >>> from latent_intentions.peg.solver import optimal_values
     >>> len(simulate_moves(optimal_values(), "4x4", [10.0], games=3))
@@ -36,32 +65,41 @@ def simulate_moves(
         raise ValueError("Give at least one game and one beta; betas must be finite and 0 or more.")
     rng = np.random.default_rng([seed, 1])
     starts = board.start(rng.choice(board.start_holes, len(people) * games))
-    rows, step, _, actions = _play(values, board, starts, np.repeat(people.to_numpy(), games), rng)
+    log = _play(values, board, starts, np.repeat(people.to_numpy(), games), rng)
     moves = {
-        "participant": people.index[rows // games],
-        "game": rows % games + 1,
-        "step": step,
-        "source": board.jumps[actions, 0],
-        "target": board.jumps[actions, 2],
+        "participant": people.index[log.game // games],
+        "game": log.game % games + 1,
+        "step": log.step,
+        "source": board.jumps[log.action, 0],
+        "target": board.jumps[log.action, 2],
     }
     return pd.DataFrame(moves)
 
 
 def play_again(
-    decisions: Decisions, values: ActionValues, betas: Floats, rng: np.random.Generator
-) -> Decisions:
+    played: PlayedMoves, values: ActionValues, betas: Floats, rng: np.random.Generator
+) -> PlayedMoves:
     """The same people playing from the same starts. A game left unfinished is cut as short."""
-    board, first = decisions.board, np.flatnonzero(decisions.opens)
-    last, person = np.r_[first[1:], len(decisions.opens)] - 1, decisions.person[first]
-    unfinished = board.legal(board.play(decisions.position[last], decisions.action[last]))
-    longest = np.where(unfinished.any(axis=1), last - first + 1, board.n_holes)
-    played = _play(values, board, decisions.position[first], betas[person], rng)
-    rows, step, position, action = played[:, played[1] <= longest[played[0]]]
-    return Decisions(board, decisions.participants, person[rows], position, action, step == 1)
+    board, first = played.board, np.flatnonzero(played.opens)
+    last, person = np.r_[first[1:], len(played.opens)] - 1, played.person[first]
+    unfinished = board.legal(board.play(played.position[last], played.action[last])).any(axis=1)
+    longest = np.where(unfinished, last - first + 1, board.n_holes)
+    log = _play(values, board, played.position[first], betas[person], rng)
+    kept = log.step <= longest[log.game]
+    game, step, position, action = (column[kept] for column in log)
+    return PlayedMoves(board, played.participants, person[game], position, action, step == 1)
 
 
 def greedy_games(values: ActionValues, board: str | Board, starts: ArrayLike) -> Integers:
-    """A row of positions for each start, always taking the best jump. The last one is repeated.
+    """Play from each start, always taking the jump with the highest value.
+
+    Args:
+        values: Q, as a function from positions to a table of positions x jumps.
+        board: "4x4" or "english".
+        starts: Positions, such as `Board.start` gives.
+
+    Returns:
+        The positions, games x steps. A game that ends early repeats its last one.
 
     >>> from latent_intentions.peg.solver import optimal_values
     >>> board = get_board("4x4")
@@ -69,9 +107,10 @@ def greedy_games(values: ActionValues, board: str | Board, starts: ArrayLike) ->
     [True]
     """
     board, starts = get_board(board), np.asarray(starts, dtype=np.int64)
-    rows, step, _, actions = _play(values, board, starts)
-    changes = np.zeros((len(starts), step.max(initial=0) + 1), np.int64)
-    changes[:, 0], changes[rows, step] = starts, board.flips[actions]
+    log = _play(values, board, starts)
+    changes = np.zeros((len(starts), log.step.max(initial=0) + 1), np.int64)
+    changes[:, 0] = starts
+    changes[log.game, log.step] = board.flips[log.action]
     return np.bitwise_xor.accumulate(changes, axis=1)
 
 
@@ -81,25 +120,26 @@ def _play(
     positions: Integers,
     betas: Floats | None = None,
     rng: np.random.Generator | None = None,
-) -> Integers:
-    """Four rows, with a column for each move in order of game: game, step, position and jump."""
-    rows, steps = np.arange(len(positions)), [np.empty((4, 0), np.int64)]
+) -> _Log:
+    """Play from each position to the end: by the softmax if `betas` are given, or else greedily."""
+    games, steps = np.arange(len(positions)), [np.empty((4, 0), np.int64)]
     for step in range(1, board.n_holes):
         legal = board.legal(positions)
         going = legal.any(axis=1)
         if not going.any():
             break
-        rows, positions, legal = rows[going], positions[going], legal[going]
+        games, positions, legal = games[going], positions[going], legal[going]
         distinct, inverse = np.unique(positions, return_inverse=True)
-        game, jump = np.nonzero(legal)
-        appeal = values(distinct)[inverse[game], jump].astype(float)
+        row, jump = np.nonzero(legal)
+        logits = values(distinct)[inverse[row], jump].astype(float)
         if betas is not None and rng is not None:
             # The largest of the scaled values, each with Gumbel noise, is a draw from the softmax.
-            appeal = betas[rows[game]] * appeal + rng.gumbel(size=len(appeal))
+            logits = betas[games[row]] * logits + rng.gumbel(size=len(logits))
         table = np.full(legal.shape, -np.inf)
-        table[game, jump] = appeal
+        table[row, jump] = logits
         actions = table.argmax(axis=1)
-        steps.append(np.array([rows, np.full(len(rows), step), positions, actions]))
+        steps.append(np.array([games, np.full(len(games), step), positions, actions]))
         positions = board.play(positions, actions)
-    played = np.concatenate(steps, axis=1)
-    return played[:, np.argsort(played[0], kind="stable")]
+    log = _Log(*np.concatenate(steps, axis=1))
+    order = np.argsort(log.game, kind="stable")
+    return _Log(*(column[order] for column in log))

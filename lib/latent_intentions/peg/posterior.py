@@ -4,16 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
-from latent_intentions.peg.board import Floats, Integers
-from latent_intentions.peg.moves import Decisions
+from latent_intentions.core.arrays import Floats
+from latent_intentions.peg.board import Integers
+from latent_intentions.peg.moves import PlayedMoves
 
 _MOST_STEPS, _TOLERANCE = 50, 1e-3
 
 
 @dataclass(frozen=True)
 class Choices:
-    """The decisions that had more than one legal jump, with repeats merged.
+    """The moves that had more than one legal jump, with repeats merged.
 
     Rows `first[s]` to `first[s + 1]` of `jump` are the legal jumps in `positions[s]`. A choice is
     made `count` times by `person` in `positions[state]`, and `chosen` is its row of `jump`.
@@ -29,22 +31,23 @@ class Choices:
     n_people: int
 
     @classmethod
-    def among(cls, decisions: Decisions) -> "Choices":
-        positions, state = np.unique(decisions.position, return_inverse=True)
-        legal = decisions.board.legal(positions)
-        owner, jump = np.nonzero(legal)
-        first = np.searchsorted(owner, np.arange(len(positions) + 1))
-        n_actions, n_people = legal.shape[1], len(decisions.participants)
-        chosen = np.searchsorted(owner * n_actions + jump, state * n_actions + decisions.action)
+    def among(cls, played: PlayedMoves) -> "Choices":
+        positions, state = np.unique(played.position, return_inverse=True)
+        legal = played.board.legal(positions)
+        state_of_jump, jump = np.nonzero(legal)
+        first = np.searchsorted(state_of_jump, np.arange(len(positions) + 1))
+        n_actions, n_people = legal.shape[1], len(played.participants)
+        # Each pair is coded as one integer, which is far faster to search and count than rows are.
+        chosen = np.searchsorted(np.flatnonzero(legal), state * n_actions + played.action)
         free = np.diff(first)[state] > 1
-        keys, count = np.unique((chosen * n_people + decisions.person)[free], return_counts=True)
+        keys, count = np.unique((chosen * n_people + played.person)[free], return_counts=True)
         chosen, person = np.divmod(keys, n_people)
-        return cls(positions, first, jump, owner[chosen], person, chosen, count, n_people)
+        return cls(positions, first, jump, state_of_jump[chosen], person, chosen, count, n_people)
 
-    def legal_values(self, q: Floats) -> Floats:
+    def legal_values(self, q: NDArray[np.floating]) -> Floats:
         """From a row for each position and a column for each jump, to the layout of `jump`."""
-        owner = np.repeat(np.arange(len(self.positions)), np.diff(self.first))
-        return q[owner, self.jump].astype(float)
+        state_of_jump = np.repeat(np.arange(len(self.positions)), np.diff(self.first))
+        return q[state_of_jump, self.jump].astype(float)
 
 
 def log_likelihood(choices: Choices, values: Floats, z: Floats) -> tuple[Floats, Floats, Floats]:
@@ -73,7 +76,9 @@ def _accumulate(
         for option in range(begin, end):
             logit = beta[who] * (values[option] - top)
             weight = np.exp(logit)
-            total, mean, square = total + weight, mean + weight * logit, square + weight * logit**2
+            total += weight
+            mean += weight * logit
+            square += weight * logit**2
         logit, mean = beta[who] * (values[chosen[row]] - top), mean / total
         sums[0, who] += count[row] * (logit - np.log(total))
         sums[1, who] += count[row] * (logit - mean)
@@ -84,18 +89,18 @@ def _accumulate(
 def newton(
     choices: Choices, values: Floats, z: Floats, mean: float, sd: float, steps: int = _MOST_STEPS
 ) -> tuple[Floats, Floats, Floats]:
-    """Climb towards each posterior's mode: the new z, its spread, and the last log-likelihood.
+    """Step towards each posterior's mode: the new z, its spread, and the last log-likelihood.
 
     The exact curvature includes the slope, which is left out where it could flip the sign.
     """
     for _ in range(steps):
-        fit, slope, information = log_likelihood(choices, values, z)
+        log_lik, slope, information = log_likelihood(choices, values, z)
         curvature = information + np.maximum(-slope, 0) + sd**-2
         change = np.clip((slope - (z - mean) / sd**2) / curvature, -1, 1)
         z = z + change
         if np.abs(change).max() < _TOLERANCE:
             break
-    return z, curvature**-0.5, fit
+    return z, curvature**-0.5, log_lik
 
 
 def posterior_moments(
@@ -105,8 +110,8 @@ def posterior_moments(
     mode, spread, _ = newton(choices, values, z, mean, sd)
     nodes, weights = np.polynomial.hermite_e.hermegauss(9)
     points = mode + spread * nodes[:, None]
-    fits = np.array([log_likelihood(choices, values, point)[0] for point in points])
-    density = fits - (points - mean) ** 2 / (2 * sd**2) + nodes[:, None] ** 2 / 2
+    log_liks = np.array([log_likelihood(choices, values, point)[0] for point in points])
+    density = log_liks - (points - mean) ** 2 / (2 * sd**2) + nodes[:, None] ** 2 / 2
     mass = weights[:, None] * np.exp(density - density.max(axis=0))
     centre = np.average(points, axis=0, weights=mass)
     return centre, np.sqrt(np.average((points - centre) ** 2, axis=0, weights=mass))

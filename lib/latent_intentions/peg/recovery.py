@@ -6,36 +6,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from latent_intentions.core.parallel import map_tasks
 from latent_intentions.peg.abilities import abilities_given, estimate_abilities
-from latent_intentions.peg.board import ActionValues, Board, get_board
+from latent_intentions.peg.board import ActionValues, Board
 from latent_intentions.peg.participants import draw_betas, simulate_moves
 
 MEAN_LOG_BETA, SD_LOG_BETA = -0.5, 1.0
 OURS, ORACLE, RECENTRED = "Our estimator", "Oracle", "Oracle, recentred"
-
-# What Xu's experiments report for the 4x4 board.
-SOURCE_SCORES = {
-    "Pearson": 0.951,
-    "Spearman": 0.989,
-    "MAE": 0.447,
-    "MAPE": 0.942,
-    "Median AE": 0.389,
-    "R²": 0.781,
-}
-
-# One change at a time from the likelihood alone, with no calibration to hide its effect.
-_CHANGES: dict[str, dict[str, Any]] = {
-    "Likelihood alone": {},
-    "With the Bellman term": {"bellman_weight": 0.5},
-    "With the CQL term": {"cql_weight": 0.1},
-    "With both terms": {"bellman_weight": 0.5, "cql_weight": 0.1},
-    "Advantage head": {"head": "advantages"},
-    "Scale from the Bellman term": {"bellman_weight": 0.5, "recentre": False},
-}
-ABLATION = {name: change | {"calibrate": False} for name, change in _CHANGES.items()}
 
 
 def recover(
@@ -72,9 +50,8 @@ def _replicate(
         name: estimate_abilities(moves, board, seed=seed, **{**told, **arguments}).table
         for name, arguments in estimators.items()
     }
-    known = tables[ORACLE] = abilities_given(
-        values, moves, board, sd_log_beta=SD_LOG_BETA, **told
-    ).table
+    known = abilities_given(values, moves, board, sd_log_beta=SD_LOG_BETA, **told).table
+    tables[ORACLE] = known
     tables[RECENTRED] = known[["beta"]] * np.exp(MEAN_LOG_BETA - np.log(known["beta"]).mean())
     rows = pd.concat(tables, names=["estimator"]).reset_index()
     return rows.assign(replication=seed, truth=rows["participant"].map(truth))
@@ -114,19 +91,3 @@ def summarise(study: pd.DataFrame) -> pd.DataFrame:
     by_estimator = scores_by_replication(study).groupby("estimator", sort=False)
     medians = by_estimator.median().assign(Coverage=by_estimator["Coverage"].mean())
     return medians.rename_axis("Estimator")
-
-
-def reliability(study: pd.DataFrame) -> pd.Series:
-    """For each estimator, the mean squared correlation between estimated and true log beta."""
-    logs = np.log(study[["beta", "truth"]]).groupby([study["estimator"], study["replication"]])
-    squared = logs.apply(lambda rows: rows["beta"].corr(rows["truth"]) ** 2)
-    return squared.groupby("estimator").mean()
-
-
-def win_rate(
-    values: ActionValues, board: str | Board, betas: ArrayLike, games: int, seed: int = 0
-) -> pd.Series:
-    """The share of simulated games that end with one peg, at each beta."""
-    moves = simulate_moves(values, board, betas, games, seed=seed)
-    wins = (moves["step"] == get_board(board).n_holes - 2).groupby(moves["participant"]).sum()
-    return wins.set_axis(betas) / games

@@ -1,6 +1,6 @@
-"""An agent that learns the worth of the position after a jump, from its own games alone.
+"""An agent that learns the value of the position after a jump, from its own games alone.
 
-The worth of an afterstate is a sum of look-ups (an n-tuple network): each window of the board has
+The value of an afterstate is a sum of look-ups (an n-tuple network): each window of the board has
 a table with an entry for each pattern of pegs, which the window's eight images share.
 """
 
@@ -8,6 +8,7 @@ import math
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,6 @@ from latent_intentions.core.progress import with_progress
 from latent_intentions.peg.board import (
     SPARE_PEG_REWARD,
     Board,
-    Floats,
     Integers,
     count_pegs,
     get_board,
@@ -44,14 +44,35 @@ class TupleAgent:
     history: pd.DataFrame
     seed: int
 
-    def __call__(self, positions: Integers) -> Floats:
+    def __call__(self, positions: Integers) -> NDArray[np.float32]:
         return _action_values(np.asarray(positions, np.int64), self.weights, _rules(self.board))
+
+
+class _Rules(NamedTuple):
+    """The board as the kernels take it. A look-up's index is its offset XOR its pegs' codes."""
+
+    needs: Integers
+    flips: Integers
+    offsets: NDArray[np.uint32]  # by look-up: where its window's table starts
+    codes: NDArray[np.uint32]  # holes x look-ups
+    changes: NDArray[np.uint32]  # jumps x look-ups: what a jump does to the index
 
 
 def train_tuples(
     board: str | Board = "english", *, games: int = 50_000, seed: int = 0
 ) -> TupleAgent:
     """Learn by TD(lambda) from the agent's own games. All values start at 0, as if all were won.
+
+    The learner follows Szubert and Jaśkowski (2014), "Temporal difference learning of n-tuple
+    networks for the game 2048".
+
+    Args:
+        board: "4x4" or "english".
+        games: How many games to train on.
+        seed: Seeds its play.
+
+    Returns:
+        The agent, which is a player's Q, with the `history` of its training.
 
     >>> bool(train_tuples("4x4", games=5000).history["won"].iloc[-1])
     True
@@ -65,9 +86,9 @@ def train_tuples(
     checks = np.union1d(np.geomspace(1, games, 30).round(), np.linspace(0, games, 21).round())
     history = []
     for played, until in with_progress(list(pairwise(checks.astype(int))), "training"):
-        pace = min(1.0, (1 - played / games) / (1 - _STEADY_SHARE))
+        decay = min(1.0, (1 - played / games) / (1 - _STEADY_SHARE))
         batch = rng.choice(starts, until - played)
-        _practise(weights, _rules(board), batch, goals, rng, pace * _EPSILON, pace * _STEP)
+        _train(weights, _rules(board), batch, goals, rng, decay * _EPSILON, decay * _STEP)
         ends = greedy_games(learner, board, starts)[:, -1]
         history.append((until, count_pegs(ends).mean(), board.won(ends).all()))
     table = pd.DataFrame(history, columns=["games", "pegs_left", "won"])
@@ -88,65 +109,66 @@ def _windows(board: Board) -> list[Integers]:
 
 
 @cache
-def _rules(board: Board) -> tuple:
-    """The board as the kernels take it. A look-up's index is its offset XOR its pegs' codes."""
+def _rules(board: Board) -> _Rules:
     windows = _windows(board)
     codes = np.zeros((board.n_holes, len(windows), 8), np.uint32)
     for number, holes in enumerate(windows):
         for image, symmetry in enumerate(board.symmetries):
             codes[symmetry[holes], number, image] = 1 << np.arange(len(holes))
-    by_look = codes.reshape(board.n_holes, -1)
+    by_lookup = codes.reshape(board.n_holes, -1)
     offsets = np.cumsum([0, *(1 << len(holes) for holes in windows[:-1])]).repeat(8)
-    changes = np.bitwise_xor.reduce(by_look[board.jumps], axis=1)
-    return board.needs, board.flips, offsets.astype(np.uint32), by_look, changes
+    changes = np.bitwise_xor.reduce(by_lookup[board.jumps], axis=1)
+    return _Rules(board.needs, board.flips, offsets.astype(np.uint32), by_lookup, changes)
 
 
 @njit(cache=True, nogil=True)
-def _locate(position: int, indices: NDArray, rules: tuple) -> None:
-    _, _, offsets, codes, _ = rules
-    indices[:] = offsets
-    for hole in range(len(codes)):
-        if position >> hole & 1:
-            for look in range(len(indices)):
-                indices[look] ^= codes[hole, look]
+def _locate(position: int, indices: NDArray, rules: _Rules) -> None:
+    indices[:] = rules.offsets
+    for hole in range(len(rules.codes)):
+        if (position >> hole) & 1:
+            for lookup in range(len(indices)):
+                indices[lookup] ^= rules.codes[hole, lookup]
 
 
 @njit(cache=True, nogil=True)
 def _list_jumps(position: int, legal: Integers, needs: Integers, flips: Integers) -> int:
     count = 0
     for jump in range(len(needs)):
+        # Each jump is written, and kept only if legal: a branch here is often mispredicted.
         legal[count] = jump
-        count += position & flips[jump] == needs[jump]
+        count += int((position & flips[jump]) == needs[jump])
     return count
 
 
 @njit(cache=True, nogil=True)
-def _worth(weights: NDArray, indices: NDArray, changes: NDArray, jump: int) -> np.floating:
+def _afterstate_value(
+    weights: NDArray, indices: NDArray, changes: NDArray, jump: int
+) -> np.floating:
     # Four sums, so that an addition need not wait for the one before it.
     a = b = c = d = np.float32(0)
-    for look in range(0, len(indices), 4):
-        a += weights[indices[look] ^ changes[jump, look]]
-        b += weights[indices[look + 1] ^ changes[jump, look + 1]]
-        c += weights[indices[look + 2] ^ changes[jump, look + 2]]
-        d += weights[indices[look + 3] ^ changes[jump, look + 3]]
+    for lookup in range(0, len(indices), 4):
+        a += weights[indices[lookup] ^ changes[jump, lookup]]
+        b += weights[indices[lookup + 1] ^ changes[jump, lookup + 1]]
+        c += weights[indices[lookup + 2] ^ changes[jump, lookup + 2]]
+        d += weights[indices[lookup + 3] ^ changes[jump, lookup + 3]]
     return a + b + c + d
 
 
 @njit(cache=True, nogil=True)
-def _action_values(positions: Integers, weights: NDArray, rules: tuple) -> Floats:
-    q = np.full((len(positions), len(rules[0])), -np.inf, np.float32)
-    indices, legal = rules[2].copy(), np.empty(len(rules[0]) + 1, np.int64)
+def _action_values(positions: Integers, weights: NDArray, rules: _Rules) -> NDArray[np.float32]:
+    q = np.full((len(positions), len(rules.needs)), -np.inf, np.float32)
+    indices, legal = rules.offsets.copy(), np.empty(len(rules.needs) + 1, np.int64)
     for row, position in enumerate(positions):
         _locate(position, indices, rules)
-        for jump in legal[: _list_jumps(position, legal, rules[0], rules[1])]:
-            q[row, jump] = _worth(weights, indices, rules[4], jump)
+        for jump in legal[: _list_jumps(position, legal, rules.needs, rules.flips)]:
+            q[row, jump] = _afterstate_value(weights, indices, rules.changes, jump)
     return q
 
 
 @njit(cache=True, nogil=True)
-def _practise(
+def _train(
     weights: NDArray,
-    rules: tuple,
+    rules: _Rules,
     starts: Integers,
     goals: int,
     rng: np.random.Generator,
@@ -157,7 +179,7 @@ def _practise(
     needs, flips, offsets, codes, changes = rules
     indices, legal = offsets.copy(), np.empty(len(flips) + 1, np.int64)
     visited = np.empty((len(codes), len(offsets)), np.uint32)
-    best_worth, explored = np.empty(len(codes)), np.empty(len(codes), np.bool_)
+    best_values, explored = np.empty(len(codes)), np.empty(len(codes), np.bool_)
     for position in starts:
         for _ in range(int(rng.random() * (_MOST_OPENING_JUMPS + 1))):
             count = _list_jumps(position, legal, needs, flips)
@@ -172,30 +194,30 @@ def _practise(
                 break
             best, choice = -math.inf, legal[0]
             for slot in range(count):
-                worth = _worth(weights, indices, changes, legal[slot])
-                if worth > best:
-                    best, choice = float(worth), legal[slot]
-            best_worth[moves], explored[moves] = best, rng.random() < epsilon
+                value = _afterstate_value(weights, indices, changes, legal[slot])
+                if value > best:
+                    best, choice = float(value), legal[slot]
+            best_values[moves], explored[moves] = best, rng.random() < epsilon
             if explored[moves]:
                 choice = legal[int(rng.random() * count)]
             position ^= flips[choice]
             moves += 1
-            for look in range(len(indices)):
-                indices[look] ^= changes[choice, look]
-                visited[moves, look] = indices[look]
+            for lookup in range(len(indices)):
+                indices[lookup] ^= changes[choice, lookup]
+                visited[moves, lookup] = indices[lookup]
 
         pegs, rest = 0, position
         while rest:
-            pegs, rest = pegs + 1, rest & (rest - 1)
-        aim = 0.0 if pegs == 1 and position & goals != 0 else SPARE_PEG_REWARD * pegs
+            pegs, rest = pegs + 1, rest & (rest - 1)  # removes the lowest peg
+        target = 0.0 if pegs == 1 and (position & goals) != 0 else SPARE_PEG_REWARD * pegs
         for move in range(moves, -1, -1):
             if move < moves:
                 # What follows a random jump says nothing about greedy play.
-                kept = 0.0 if explored[move] else _TRACE
-                aim = kept * aim + (1 - kept) * best_worth[move]
-            worth = np.float32(0)
-            for look in range(len(indices)):
-                worth += weights[visited[move, look]]
-            change = np.float32(step * (aim - worth) / len(indices))
-            for look in range(len(indices)):
-                weights[visited[move, look]] += change
+                trace = 0.0 if explored[move] else _TRACE
+                target = trace * target + (1 - trace) * best_values[move]
+            value = np.float32(0)
+            for lookup in range(len(indices)):
+                value += weights[visited[move, lookup]]
+            change = np.float32(step * (target - value) / len(indices))
+            for lookup in range(len(indices)):
+                weights[visited[move, lookup]] += change

@@ -16,39 +16,24 @@ from latent_intentions.report.text import counted
 _FRAME_MILLISECONDS, _LAST_FRAME_MILLISECONDS = 700, 2500
 
 
-def plot_position(
-    board: Board, position: int, axes: Axes, *, after: int | None = None, numbered: bool = False
-) -> Axes:
+def plot_position(board: Board, position: int, axes: Axes, *, after: int | None = None) -> Axes:
     """Pegs as discs and holes as rings, with an arrow for the jump that leads to `after`."""
     places = np.array(board.cells)[:, ::-1]
-    colours = np.where(board.observe(position) > 0, theme.BLUE, "white").astype(object)
+    empty = board.observe(position) == 0
+    colours = np.where(empty, "white", theme.BLUE).astype(object)
     if after is not None:
-        jump = np.argmax(board.legal(position) & (board.flips == position ^ after))
+        jump = np.argmax(board.legal(position) & (board.flips == (position ^ after)))
         source, _, target = board.jumps[jump]
         colours[source] = theme.ORANGE
         arrow = {"arrowstyle": "-|>", "color": theme.ORANGE, "lw": 1.6, "shrinkA": 0, "shrinkB": 0}
         axes.annotate("", places[target], places[source], arrowprops=arrow)
-    empty = colours == "white"
     discs = [plt.Circle(place, 0.38) for place in places]
     edges = np.where(empty, theme.GREY, colours).tolist()
     axes.add_collection(PatchCollection(discs, fc=colours.tolist(), ec=edges, linewidth=0.6))
-    for hole, (x, y) in enumerate(places if numbered else []):
-        ink = theme.INK if empty[hole] else "white"
-        axes.text(x, y, str(hole), ha="center", va="center_baseline", color=ink)
     low, high = -0.75, places.max() + 0.75
     axes.set(xlim=(low, high), ylim=(high, low), aspect="equal")
     axes.set_axis_off()
     return axes
-
-
-def plot_starts(boards: list[Board]) -> np.ndarray:
-    """Each board at one of its starts, with its holes numbered."""
-    widths = [max(board.cells)[0] + 1 for board in boards]
-    _, panels = plt.subplots(1, len(boards), figsize=(theme.WIDTH, 3), width_ratios=widths)
-    for board, width, axes in zip(boards, widths, panels, strict=True):
-        plot_position(board, int(board.start(board.start_holes[0])), axes, numbered=True)
-        axes.set_ylim((width - 1 + max(widths)) / 2, (width - 1 - max(widths)) / 2)
-    return panels
 
 
 def plot_game(board: Board, positions: Integers) -> np.ndarray:
