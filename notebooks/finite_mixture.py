@@ -29,7 +29,7 @@ import numpy as np
 import pandas as pd
 
 import latent_intentions as li
-from latent_intentions.baselines.mixture import WIDE_SD, MixtureFit
+from latent_intentions.baselines.mixture import SAME_LOG_LIKELIHOOD, WIDE_SD, MixtureFit
 from latent_intentions.baselines.mixture_model import RULES, planted_mixture
 from latent_intentions.clustering.trajectories import trajectories
 from latent_intentions.drawing.theme import INK
@@ -184,7 +184,7 @@ chapter.table(
 def describe_search(fit: MixtureFit) -> str:
     """How the starts fared, and whether the intervals can be had."""
     behind = fit.log_likelihood - np.array(fit.search.start_objectives)
-    others = behind[behind > 0.01]  # any nearer is the same peak
+    others = behind[behind > SAME_LOG_LIKELIHOOD]
     text = (
         f"Of {len(behind)} starts, {len(behind) - len(others)} reached the best log-likelihood, "
         f"{number(fit.log_likelihood, ',.1f')}."

@@ -128,3 +128,4 @@ def test_a_mixture_of_one_unit_says_that_it_has_no_intervals():
     fit = li.fit_mixture(PANEL.assign(unit="all"), n_starts=1)
     assert fit.summary()[["standard_error", "low", "high"]].isna().all(axis=None)
     assert "none has an interval" in repr(fit)
+    assert "Only one start" in repr(fit)

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 # With an sd of more than the whole endowment, most choices are censored wherever the aim is.
 WIDE_SD = 1.0
+SAME_LOG_LIKELIHOOD = 0.01
 _TOLERANCE_PER_DECISION = 1e-9
 _ON_A_BOUND = 1e-3
 _COLUMNS_READ = [
@@ -173,11 +174,14 @@ class MixtureFit(Fit):
     def _cautions(self) -> list[str]:
         cautions = []
         if self.on_bound.any():
-            where = ", ".join(f"{rule}'s {part}" for rule, part in PARAMETERS[self.on_bound])
-            cautions.append(f"On a bound, and so without an interval: the {where}.")
+            where = ", ".join(f"the {rule}'s {part}" for rule, part in PARAMETERS[self.on_bound])
+            cautions.append(f"On a bound, and so without an interval: {where}.")
         for rule, (_, _, sd) in zip(RULES[:N_LINES], self.model.lines, strict=True):
             if sd > WIDE_SD:
                 cautions.append(f"The {rule}'s sd of {sd:.2f} is wider than the whole endowment.")
+        behind = self.log_likelihood - np.array(self.search.start_objectives)
+        if np.sum(behind <= SAME_LOG_LIKELIHOOD) == 1:
+            cautions.append("Only one start reached this likelihood. More may find a higher one.")
         if np.isinf(self.estimates["standard_error"]).any():
             cautions.append("These data do not pin down every parameter, so none has an interval.")
         return cautions
