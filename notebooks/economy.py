@@ -56,6 +56,7 @@ from latent_intentions.baselines.strategy_tables import (
 )
 from latent_intentions.clustering.typology import Typology
 from latent_intentions.core.arrays import Floats, Indices
+from latent_intentions.core.extras import require
 from latent_intentions.core.levels import Grid
 from latent_intentions.core.messages import smooth_chain
 from latent_intentions.core.optimise import maximise
@@ -73,8 +74,6 @@ from latent_intentions.intentions.fit import IntentionFit
 from latent_intentions.intentions.history import Decisions, View
 from latent_intentions.intentions.model import IntentionModel, chain_of, policies_of
 from latent_intentions.panel.studies.catalogue import load_strategy_tables, study_name
-from latent_intentions.peg.dqn import DQNSettings, train_dqn
-from latent_intentions.peg.network import QNetwork
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import Claim
 from latent_intentions.report.comparison import describe_gap, standing
@@ -1118,17 +1117,20 @@ class FixedPlanner:
 class LearnedPlanner:
     """The rule with the highest learned value. It is type-blind if it has no `model`."""
 
-    network: QNetwork
+    action_values: Callable[[NDArray], NDArray]
     model: IntentionModel | None
 
     def choose(self, observation: NDArray) -> int:
-        return int(self.network.values(observation[None]).argmax())
+        return int(self.action_values(observation[None]).argmax())
 
 
 def learn_planner(
     fit: IntentionFit, pool: Pool, *, aware: bool, games: int, seed: int = 0
 ) -> LearnedPlanner:
     """Train the book's DQN for so many games among people drawn from `fit`."""
+    # Imported on use, as torch is slow to load and a cached trial does not need it.
+    from latent_intentions.peg.dqn import DQNSettings, train_dqn
+
     updates = games * pool.turns
     settings = DQNSettings(
         updates=updates,
@@ -1145,7 +1147,7 @@ def learn_planner(
         Planning, fit, pool, fit.model, aware=aware, control_variate=True, reward_scale=10.0
     )
     training = train_dqn(make, [{"seed": seed}], settings, seed=seed)
-    return LearnedPlanner(training.network, fit.model if aware else None)
+    return LearnedPlanner(training.network.values, fit.model if aware else None)
 
 
 def run_planner(
@@ -1216,6 +1218,7 @@ def planner_trial(
     """
     if min(refits, training_games, games) < 1:
         raise ValueError("The trial needs at least one refit, training game and test game.")
+    require("torch")  # before the tasks start, so that they can limit its threads
 
     def refit(rng: np.random.Generator) -> pd.DataFrame:
         redrawn = resample_units(panel, rng)
