@@ -41,6 +41,7 @@ from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score, cal
 
 import latent_intentions as li
 from latent_intentions.clustering.choice import (
+    CLOSE_CALL,
     LARGEST_K,
     accepted_silhouettes,
     choose_k,
@@ -363,7 +364,7 @@ typology = chapter.cached(li.cluster_players, panel, seed=seed)
 six = chapter.cached(authors_clusters, panel, seed=seed)
 
 # %% tags=["remove-input"]
-k, choice, fitted = typology.k, typology.choice, len(typology.classifier.voters.play)
+k, choice, fitted = typology.k, typology.choice, len(typology.landmarks)
 if not choice.table.empty:
     titles = {
         "smallest": "People in the smallest cluster",
@@ -389,7 +390,7 @@ if choice.null_silhouettes:
         f"replays average {np.mean(choice.null_silhouettes):.2f} and set the bar at "
         f"{null_bar(choice.null_silhouettes, fitted):.2f}."
     )
-    rivals = candidates.index[candidates > candidates.max() - 0.03]
+    rivals = candidates.index[candidates > candidates.max() - CLOSE_CALL]
     if k > 1 and len(rivals) > 1:
         words.append(f"It is a close call among $k$ = {listed(rivals)}.")
 chapter.say(" ".join([*words, too_few_groups(play)]))

@@ -31,7 +31,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from latent_intentions.clustering.describe import type_shares
+from latent_intentions.clustering.names import type_shares
 from latent_intentions.drawing import theme
 from latent_intentions.panel.studies.catalogue import study_name
 from latent_intentions.report.chapter import Chapter

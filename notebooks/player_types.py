@@ -43,9 +43,8 @@ from sklearn.metrics import adjusted_rand_score
 from tslearn.barycenters import dtw_barycenter_averaging
 
 import latent_intentions as li
-from latent_intentions.clustering.describe import type_shares
 from latent_intentions.clustering.features import course_of_play, person_features, tipping_rounds
-from latent_intentions.clustering.names import RULES, Clusters
+from latent_intentions.clustering.names import RULES, Clusters, type_shares
 from latent_intentions.clustering.planted import planted_panel, true_types
 from latent_intentions.clustering.recipe import authors_clusters, six_labels
 from latent_intentions.clustering.resampling import among, refitted_estimate

@@ -200,7 +200,7 @@ def describe_sample(corpus: Corpus) -> list[str]:
 
 
 def describe_types(panel: pd.DataFrame, typology: Typology) -> list[str]:
-    metric = typology.classifier.metric
+    metric = typology.metric
     reason = "" if typology.choice is None else f", because {typology.choice.reason}"
     sentences = [
         "Participants were compared by dynamic time warping on their own share and the others' "

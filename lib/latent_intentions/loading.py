@@ -11,6 +11,11 @@ from latent_intentions.baselines.classo import ClassoFit
 from latent_intentions.baselines.classo.model import SlopeGroups
 from latent_intentions.baselines.mixture import MixtureFit
 from latent_intentions.baselines.mixture_model import Mixture
+from latent_intentions.clustering.choice import ChoiceOfK
+from latent_intentions.clustering.partition import Partition
+from latent_intentions.clustering.spectral import Spectrum
+from latent_intentions.clustering.trajectories import Metric, Trajectories
+from latent_intentions.clustering.typology import Typology
 from latent_intentions.core.archive import read_archive
 from latent_intentions.core.em import EMResult
 from latent_intentions.core.levels import Grid
@@ -25,7 +30,7 @@ from latent_intentions.stats.estimate import Estimate
 # All that a file can make us build.
 _SHARED: tuple[type, ...] = (EMResult, Estimate, Grid)
 
-_TYPOLOGY: tuple[type, ...] = ()
+_TYPOLOGY: tuple[type, ...] = (ChoiceOfK, Metric, Partition, Spectrum, Trajectories, Typology)
 
 _INTENTIONS: tuple[type, ...] = (IntentionFit, LinearModel, Settings, TabularHIQL, TabularModel)
 

@@ -139,3 +139,24 @@ def test_switchers_are_one_type_if_their_times_run_together_and_two_if_they_do_n
     stops = np.resize([4, 17, 5, 16, 17], 60)
     two_kinds = li.cluster_players(panel_of(np.arange(20) < stops[:, None]))
     assert two_kinds.labels.tolist() == (stops > 10).astype(int).tolist()
+
+
+def test_a_stranger_who_shares_an_id_with_a_fitted_person_is_assigned_like_any_other():
+    fit = li.cluster_players(planted_panel(["continuum"], 40, lengths=[10]), 3)
+    namesakes = planted_panel(["continuum"], 40, lengths=[10], seed=1)
+    renamed = namesakes.assign(participant="x" + namesakes["participant"])
+    np.testing.assert_array_equal(fit.assign(namesakes), fit.assign(renamed))
+    # After one round, some strangers have played exactly as their namesake did.
+    later = namesakes["round"] > 3
+    pd.testing.assert_frame_equal(
+        fit.probabilities_so_far(namesakes)[later], fit.probabilities_so_far(renamed)[later]
+    )
+
+
+def test_nobody_votes_on_themselves():
+    panel = planted_panel(["continuum"], 40, lengths=[10])
+    fit = li.cluster_players(panel, 3)
+    twins = fit.assign(panel.assign(participant="x" + panel["participant"]))
+    lead = twins["confidence"].to_numpy() - fit.confidence.to_numpy()
+    assert lead.min() >= 0
+    assert lead.max() > 0

@@ -29,6 +29,8 @@ LARGEST_K = 8
 LEAST_SHARE = 0.02
 # With fewer independent units than this, another sample could well give other types.
 ENOUGH_UNITS = 20
+# Silhouettes and separations that differ by less than this are a close call.
+CLOSE_CALL = 0.03
 _NULL_DRAWS = 19
 _NULL_PEOPLE = 300
 
@@ -47,6 +49,27 @@ class ChoiceOfK:
     reason: str
     table: pd.DataFrame
     null_silhouettes: tuple[float, ...] = ()
+
+    def cautions(self, n_people: int) -> list[str]:
+        """A sentence for each way in which this choice, made on `n_people`, is fragile."""
+        cautions = []
+        if self.k == 1 and not self.table.empty:
+            cautions.append("One type is no proof that people are alike. Give k to sort them.")
+        elif self.null_silhouettes:
+            cautions.append("No gaps separate the types, so they may be slices of a continuum.")
+        if self.null_silhouettes:
+            index, bar = "silhouette", null_bar(self.null_silhouettes, n_people)
+        elif self.k > 1:
+            index, bar = "separation", gap_separation(n_people)
+        else:
+            return cautions
+        best = self.table.loc[self.table["candidate"], index].max()
+        if abs(best - bar) < CLOSE_CALL:
+            cautions.append(
+                f"The best {index}, {best:.3f}, is close to its bar of {bar:.3f}: another seed or "
+                "sample may give another number."
+            )
+        return cautions
 
 
 def gap_separation(n_people: int) -> float:

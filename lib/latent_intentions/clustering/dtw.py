@@ -45,13 +45,21 @@ def dtw_matrix(
 ) -> np.ndarray:
     """All pairwise DTW distances among `series`, or from each of `series` to each of `others`.
 
-    Each series is a (rounds, features) array, and lengths may differ. All features share one
-    warping path. With the defaults the values are tslearn's.
+    This is the dynamic time warping of Sakoe and Chiba (1978), with one warping path for all
+    features. With the defaults the values are tslearn's.
 
-    `window` limits the warping. An integer is a Sakoe-Chiba radius in rounds, as in tslearn. A
-    float from 0 to 1 is a share of the game: 0.25 matches two rounds only if they lie within a
-    quarter of the game of each other, whatever the two lengths. `normalize` divides by the square
-    root of the longer length, which makes a distance a typical gap per round.
+    Args:
+        series: Arrays of rounds x features, or of rounds alone. Their lengths may differ.
+        others: More series with the same features. None stands for `series` itself.
+        window: The limit on warping. An integer is a Sakoe-Chiba radius in rounds, as in tslearn.
+            A float from 0 to 1 is a share of the game: 0.25 matches two rounds only if they lie
+            within a quarter of the game of each other, whatever the two lengths.
+        normalize: Divide by the square root of the longer length, which makes a distance a
+            typical gap per round.
+        n_jobs: The most threads to use; -1 is one for each core.
+
+    Returns:
+        The distances, as series x others.
 
     >>> early, late = [1, 0, 0, 0, 0], [1, 1, 1, 1, 0]
     >>> float(dtw_matrix([early, late])[0, 1])

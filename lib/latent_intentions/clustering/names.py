@@ -1,6 +1,6 @@
 """Clusters, numbered and named by what their members did."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from latent_intentions.clustering.features import person_features
 from latent_intentions.clustering.trajectories import DEFAULT_METRIC, Trajectories
+from latent_intentions.stats.clustered import clustered_share
 
 # The first rule that a cluster's mean features meet gives its name.
 RULES: dict[str, tuple[str, Callable[[pd.Series], bool]]] = {
@@ -73,6 +74,16 @@ def name_clusters(play: Trajectories, labels: np.ndarray) -> Clusters:
     numbers = pd.Series(profiles.index.get_indexer(labels), play.people.index, name="label")
     names = pd.Index(_names(profiles), name="type")
     return Clusters(numbers.sort_index(), profiles.set_axis(names))
+
+
+def type_shares(types: pd.Series, units: pd.Series, names: Sequence[str]) -> pd.Series:
+    """Each name's share of the people in `types`, as an `Estimate` that takes the types as given.
+
+    `types` and `units` are indexed by participant.
+    """
+    units = units[types.index]
+    shares = [clustered_share(types == name, units) for name in names]
+    return pd.Series(shares, pd.Index(names, name="type"), name="share")
 
 
 def _names(profiles: pd.DataFrame) -> list[str]:

@@ -18,7 +18,7 @@ _HISTORY_VOTERS = 800
 
 @dataclass(frozen=True, eq=False)
 class Voters:
-    """People of known type. Nobody votes on a participant with their own id."""
+    """People of known type. None votes on a person who has both their id and their play."""
 
     play: Trajectories
     labels: np.ndarray
@@ -33,8 +33,10 @@ class Voters:
 
         `distances` is overwritten.
         """
-        selves = self.play.people.index.get_indexer(participants)
-        distances[np.flatnonzero(selves >= 0), selves[selves >= 0]] = np.inf
+        namesake = self.play.people.index.get_indexer(participants)
+        rows = np.flatnonzero(namesake >= 0)
+        selves = rows[distances[rows, namesake[rows]] <= _TIE]
+        distances[selves, namesake[selves]] = np.inf
         # In a small sample, 15 neighbours would reach beyond the person's own type.
         count = int(np.clip(np.bincount(self.labels).min() - 1, 1, _NEIGHBOURS))
         radius = np.partition(distances, count - 1, axis=1)[:, [count - 1]]

@@ -15,9 +15,14 @@ AUTHORS_K = 6
 
 
 def authors_clusters(panel: pd.DataFrame, *, seed: int = 0) -> Clusters | None:
-    """Six clusters from unbanded, unnormalised DTW. None if there are not more distinct series.
+    """Six spectral clusters on unbanded, unnormalised DTW (Hausladen, Schubert and Engel 2026).
 
-    Beyond 3,000 people, a random 3,000 are clustered.
+    Args:
+        panel: A row a decision. Beyond 3,000 people, a random 3,000 are clustered.
+        seed: Seeds that draw, and the starts of k-means.
+
+    Returns:
+        The clusters' `labels`, `types` and `profiles`, or None with under seven distinct series.
     """
     play = comparable_sample(panel, seed=seed)
     labels = six_labels(AUTHORS_METRIC.distances(play), seed)

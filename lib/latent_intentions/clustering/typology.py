@@ -2,97 +2,150 @@
 
 from dataclasses import dataclass, replace
 from numbers import Integral
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from latent_intentions.clustering.choice import LARGEST_K, ChoiceOfK, choose_k, sweep
-from latent_intentions.clustering.names import Clusters, name_clusters
-from latent_intentions.clustering.neighbours import CHUNK, Voters
-from latent_intentions.clustering.partition import Partition, partitions
-from latent_intentions.clustering.spectral import Spectrum, decompose
+from latent_intentions.clustering.choice import ENOUGH_UNITS, ChoiceOfK
+from latent_intentions.clustering.classifier import Classifier, fit_classifier
+from latent_intentions.clustering.names import Clusters, name_clusters, type_shares
+from latent_intentions.clustering.partition import Partition
+from latent_intentions.clustering.spectral import Spectrum
 from latent_intentions.clustering.trajectories import (
     DEFAULT_METRIC,
     LANDMARKS,
     Metric,
     Trajectories,
     comparable,
-    count_distinct,
+    on_common_clock,
     trajectories,
 )
+from latent_intentions.core.arrays import Indices
+from latent_intentions.core.fit import Fit, summary_table
+from latent_intentions.stats.clustered import clustered_mean
+from latent_intentions.stats.estimate import Estimate
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MAX_LANDMARKS = 10_000
 MAX_K = 50
 
 
-@dataclass(frozen=True, eq=False)
-class Classifier:
-    """The people on whom the types were fitted, and where the types lie among them."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Typology(Clusters, Fit):
+    """Fitted types, to which new people can be assigned.
 
-    voters: Voters
-    metric: Metric
-    spectrum: Spectrum | None
-    partition: Partition
-
-    def assign(self, play: Trajectories) -> pd.DataFrame:
-        """Each person's `label` and its `confidence`."""
-        labels, confidence = np.zeros(len(play), int), np.ones(len(play))
-        if self.spectrum is not None:
-            whole = play.has_series
-            for start in range(0, whole.sum(), CHUNK):
-                rows = np.flatnonzero(whole)[start : start + CHUNK]
-                distances = self.metric.distances(play.take(rows), self.voters.play)
-                labels[rows] = self.partition.labels(self.spectrum.place(distances))
-                votes = self.voters.vote(distances, play.people.index[rows])
-                confidence[rows] = votes[np.arange(len(rows)), labels[rows]]
-            if not whole.all():
-                # With no two rounds in a row there is no series, but there is still a history.
-                rest = play.take(~whole)
-                last = rest.own.shape[1] - np.argmax(~np.isnan(rest.own[:, ::-1]), axis=1)
-                votes = self.voters.vote_so_far(rest, last, self.metric)
-                labels[~whole], confidence[~whole] = votes.argmax(axis=1), votes.max(axis=1)
-        return pd.DataFrame({"label": labels, "confidence": confidence}, index=play.people.index)
-
-    def renumbered(self, numbers: np.ndarray) -> "Classifier":
-        voters = replace(self.voters, labels=numbers[self.voters.labels])
-        partition = replace(self.partition, clusters=numbers[self.partition.clusters])
-        return replace(self, voters=voters, partition=partition)
-
-
-@dataclass(frozen=True, eq=False)
-class Typology(Clusters):
-    """Fitted types: named `Clusters`, to which new people can be assigned.
-
-    `confidence` is the share of the most similar people who have the same type. `choice` says why
-    `k` was chosen, and is None if it was given.
+    Attributes:
+        labels: Each participant's type, numbered from 0 in order of mean contribution.
+        profiles: A row for each type, by name: its number of `people` and their mean features.
+        confidence: For each participant, the share of the most similar people who have their type.
+        choice: Why `k` was chosen: its `reason`, and a `table` by k. None if `k` was given.
+        metric: How two people's play was compared.
     """
 
     confidence: pd.Series
     choice: ChoiceOfK | None
     seed: int
-    classifier: Classifier
+    metric: Metric
+    play: Trajectories
+    # The rows of `play` that were fitted. `spectrum` has a row for each, and with one type is None.
+    landmarks: Indices
+    spectrum: Spectrum | None
+    partition: Partition | None
+
+    __repr__ = Fit.__repr__
+
+    def summary(self) -> pd.DataFrame:
+        """Each type's share of the people, and the mean share of the endowment that they give.
+
+        The 95% intervals are clustered by unit, and take the types as given.
+        """
+        people = self.play.people.assign(type=self.types, mean=np.nanmean(self.play.own, axis=1))
+        shares = type_shares(people["type"], people["unit"], self.names)
+        rows = {}
+        for name in self.names:
+            members = people[people["type"] == name]
+            mean = clustered_mean(members["mean"], members["unit"])
+            rows[name, "share of people"] = shares[name] if self.k > 1 else Estimate.exact(1)
+            rows[name, "mean contribution"] = mean.clipped(0, 1)
+        parts = [(row.value, row.standard_error, row.low, row.high) for row in rows.values()]
+        index = pd.MultiIndex.from_tuples(rows, names=["type", "quantity"])
+        return summary_table(index, *np.transpose(parts))
+
+    def plot(self) -> "Figure":
+        """What each type gives through the game, beside what their group mates give."""
+        from latent_intentions.drawing.types import plot_types
+
+        play = self.play
+        length = int(np.median(play.n_rounds))
+        types = self.types[play.people.index].to_numpy()
+        own = pd.DataFrame(on_common_clock(play.own, play.n_rounds, length), types)
+        others = pd.DataFrame(on_common_clock(play.others, play.n_rounds, length), types)
+        return plot_types(own, others, self.names, stretched=bool((play.n_rounds != length).any()))
 
     def assign(self, panel: pd.DataFrame) -> pd.DataFrame:
-        """The `label`, `type` and `confidence` of each participant in another panel."""
-        assigned = self.classifier.assign(trajectories(panel))
+        """Give the people of another panel the fitted types, from their whole games.
+
+        Args:
+            panel: Any panel. Its games may be of other lengths.
+
+        Returns:
+            A row a participant, with their `label`, `type` and `confidence`.
+        """
+        assigned = self._classifier().assign(trajectories(panel))
         assigned.insert(1, "type", np.array(self.names)[assigned["label"]])
         return assigned.sort_index()
 
     def probabilities_so_far(self, panel: pd.DataFrame) -> pd.DataFrame:
-        """The panel's rows x types: what each person's *earlier* rounds say about their type.
+        """What each person's *earlier* rounds say about their type.
 
-        Nothing from the row's own round or later is used, so it can feed a one-step-ahead
-        prediction. In round 1 it is the types' shares.
+        Nothing from a row's own round or later is used, so it can feed a one-step-ahead prediction.
+
+        Args:
+            panel: Any panel, the fitted one included.
+
+        Returns:
+            The panel's rows x types. In round 1 a row holds the types' shares.
         """
-        play, voters = trajectories(panel), self.classifier.voters
+        play, voters = trajectories(panel), self._classifier().voters
         person = play.people.index.get_indexer(panel["participant"].astype(str))
         before = pd.to_numeric(panel["round"]).to_numpy(int) - 1
         probabilities = np.tile(voters.shares, (len(panel), 1))
-        for rounds in np.unique(before[before > 0]) if self.k > 1 else []:
-            rows = np.flatnonzero(before == rounds)
-            people = play.take(person[rows])
-            probabilities[rows] = voters.vote_so_far(people, before[rows], self.classifier.metric)
+        if self.k > 1:
+            for rounds in np.unique(before[before > 0]):
+                rows = np.flatnonzero(before == rounds)
+                people = play.take(person[rows])
+                probabilities[rows] = voters.vote_so_far(people, before[rows], self.metric)
         return pd.DataFrame(probabilities, index=panel.index, columns=self.names)
+
+    def _classifier(self) -> Classifier:
+        fitted = self.play.take(self.landmarks)
+        return Classifier(fitted, self.metric, self.spectrum, self.partition)
+
+    def _headline(self) -> str:
+        count = "One type" if self.k == 1 else f"{self.k} types"
+        fitted = f"{count} among {len(self.labels):,} participants, by DTW and spectral clustering"
+        if self.choice is None:
+            return f"{fitted}. The number was given."
+        return f"{fitted}: {self.choice.reason}."
+
+    def _cautions(self) -> list[str]:
+        cautions = [] if self.choice is None else self.choice.cautions(len(self.landmarks))
+        if (units := self.play.people["unit"].nunique()) < ENOUGH_UNITS:
+            cautions.append(
+                f"Independent units: {units}. With under {ENOUGH_UNITS}, another sample could well "
+                "give other types."
+            )
+        if (unsure := (self.confidence < 0.5).mean()) >= 0.05:
+            cautions.append(f"Confidence in the type is under 0.5 for {unsure:.0%} of people.")
+        if len(self.landmarks) < self.play.has_series.sum():
+            cautions.append(
+                f"The types were fitted on a random {len(self.landmarks):,} people, and the rest "
+                "were assigned."
+            )
+        return cautions
 
 
 def cluster_players(
@@ -105,8 +158,20 @@ def cluster_players(
 ) -> Typology:
     """Sort participants into types, by spectral clustering on the DTW distances of their play.
 
-    With `k=None` the rule in `clustering.choice` chooses from 1 to 8 types. With more people than
-    `landmarks`, the types are fitted on that many, drawn at random, and the rest are assigned.
+    The method follows Hausladen, Schubert and Engel (2026), with a band on the warping and the
+    diffusion map of Coifman and Lafon (2006).
+
+    Args:
+        panel: A row a decision, from repeated games.
+        k: The number of types, up to 50. With None, the rule in `clustering.choice` chooses from
+            1 to 8.
+        seed: Seeds the starts of k-means, the rule's null and the draw of landmarks.
+        metric: The band, the correction for game length, and the weight of the others' mean.
+        landmarks: With more people than this, the types are fitted on so many, drawn at random,
+            and the rest are assigned.
+
+    Returns:
+        The `Typology`, with a label for every participant.
 
     >>> from latent_intentions.clustering.planted import planted_panel
     >>> panel = planted_panel(["free rider", "threshold switcher", "consistent cooperator"], 60)
@@ -119,47 +184,22 @@ def cluster_players(
         raise ValueError(f"landmarks is {landmarks!r}. Give a number from 2 to {MAX_LANDMARKS:,}.")
     play = trajectories(panel)
     fitted = comparable(play).sample(landmarks, np.random.default_rng(seed))
-    classifier, choice = _fit(fitted, k, metric, seed)
+    classifier, choice = fit_classifier(fitted, k, metric, seed)
     assigned = classifier.assign(play)
     clusters = name_clusters(play, assigned["label"].to_numpy())
-    classifier = classifier.renumbered(
-        clusters.labels.groupby(assigned["label"]).first().to_numpy()
-    )
+    partition = classifier.partition
+    if partition is not None:
+        renumbered = clusters.labels.groupby(assigned["label"]).first().to_numpy()
+        partition = replace(partition, clusters=renumbered[partition.clusters])
     return Typology(
-        clusters.labels,
-        clusters.profiles,
-        assigned["confidence"].sort_index(),
-        choice,
-        seed,
-        classifier,
+        labels=clusters.labels,
+        profiles=clusters.profiles,
+        confidence=assigned["confidence"].sort_index(),
+        choice=choice,
+        seed=seed,
+        metric=metric,
+        play=play,
+        landmarks=play.people.index.get_indexer(fitted.people.index),
+        spectrum=classifier.spectrum,
+        partition=partition,
     )
-
-
-def _fit(
-    play: Trajectories, k: int | None, metric: Metric, seed: int
-) -> tuple[Classifier, ChoiceOfK | None]:
-    distances = metric.distances(play)
-    distinct, choice = count_distinct(distances), None
-    if k is not None and k > distinct:
-        raise ValueError(
-            f"k is {k}, but the {len(play):,} people have only {distinct} distinct series from "
-            f"round 2 on. Give a k of at most {distinct}, or None to choose."
-        )
-    spectrum = decompose(distances, k or 0) if distinct > 1 else None
-    del distances
-    if k is None:
-        choice = ChoiceOfK(1, "everyone has the same series", pd.DataFrame())
-        if spectrum is not None:
-            swept = sweep(play, spectrum, min(distinct, LARGEST_K), seed)
-            choice = choose_k(play, spectrum, swept, metric, seed)
-        k = choice.k
-    if k == 1 or spectrum is None:
-        voters = Voters(play, np.zeros(len(play), int), 1)
-        return Classifier(
-            voters, metric, None, Partition(np.zeros((1, 0)), np.zeros(1, int))
-        ), choice
-    partition = partitions(play, spectrum, [k], seed)[k]
-    labels = partition.labels(spectrum.coordinates)
-    if (found := len(np.unique(labels))) < k:
-        raise ValueError(f"k is {k}, but only {found} kinds of series can be told apart. Lower k.")
-    return Classifier(Voters(play, labels, int(k)), metric, spectrum, partition), choice
