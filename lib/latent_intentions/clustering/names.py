@@ -100,7 +100,8 @@ def _names(profiles: pd.DataFrame) -> list[str]:
     names = families.copy()
     for name, namesakes in profiles.groupby(families):
         if len(namesakes) > 1:
-            names.loc[namesakes.index] = f"{name} (" + _qualifiers(namesakes) + ")"
+            for label, qualifier in _qualifiers(namesakes).items():
+                names[label] = f"{name} ({qualifier})"
     return names.tolist()
 
 

@@ -72,7 +72,7 @@ class Voters:
 
 def _series_so_far(play: Trajectories, rounds: np.ndarray, weight: float) -> list[np.ndarray]:
     """Each person's first `rounds`, or as many as reach their first complete one."""
-    others = weight * play.others if weight else np.zeros_like(play.others)
+    others = np.zeros_like(play.others) if weight == 0 else weight * play.others
     steps = np.stack([play.own, others], axis=2)
     first_complete = np.argmax(~np.isnan(play.own + others), axis=1)
     steps[np.arange(steps.shape[1]) >= np.maximum(rounds, first_complete + 1)[:, None]] = np.nan

@@ -53,8 +53,8 @@ def main(arguments: list[str] | None = None) -> int:
     parser.add_argument("--to", type=Path, default=DATA / "raw", help="default: data/raw")
     parser.add_argument("--manifest", type=Path, default=DATA / "manifest.tsv")
     options = parser.parse_args(arguments)
-    mirror = options.mirror and options.mirror.expanduser()
-    if mirror and not mirror.is_dir():
+    mirror = None if options.mirror is None else options.mirror.expanduser()
+    if mirror is not None and not mirror.is_dir():
         parser.error(f"the mirror {mirror} is not a folder; give one laid out like data/raw")
 
     pooch.get_logger().setLevel("WARNING")

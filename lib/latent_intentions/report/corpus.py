@@ -142,11 +142,14 @@ def _describe(corpus: Corpus) -> str:
             "behaviour. Run `make data` and build again for the real studies."
         )
     if corpus.kind == "own":
-        units, arms = corpus.panel["unit"].nunique(), corpus.panel["treatment"].nunique()
-        pooled = f" The {arms} treatments are pooled unless a section says otherwise." * (arms > 1)
-        return f"{size}, in {counted(units, 'independent unit')}.{pooled}"
+        description = f"{size}, in {counted(corpus.panel['unit'].nunique(), 'independent unit')}."
+        if (treatments := corpus.panel["treatment"].nunique()) > 1:
+            description += (
+                f" The {treatments} treatments are pooled unless a section says otherwise."
+            )
+        return description
     count = len(STUDIES) - len(corpus.missing)
-    description = f"{size} from {count} public {'study' if count == 1 else 'studies'}."
+    description = f"{size} from {counted(count, 'public study', 'public studies')}."
     if corpus.missing:
         names = ", ".join(map(study_name, corpus.missing))
         description += f" Missing from this build: {names}. Run `make data` for the rest."

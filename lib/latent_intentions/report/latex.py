@@ -44,11 +44,8 @@ def latex_text(text: object) -> str:
 
 def latex_table(cells: pd.DataFrame, *, caption: str, label: str, index: bool) -> str:
     """A `table` environment, to be `\\input`."""
-    cells = (
-        cells.reset_index(names=[""] * cells.index.nlevels, allow_duplicates=True)
-        if index
-        else cells
-    )
+    if index:
+        cells = cells.reset_index(names=[""] * cells.index.nlevels, allow_duplicates=True)
     header = [" ".join(map(str, name)) if isinstance(name, tuple) else name for name in cells]
     rows = [header, *cells.to_numpy().tolist()]
     head, *body = (" & ".join(map(latex_text, row)) + r" \\" for row in rows)
@@ -76,10 +73,11 @@ def latex_document(inputs: Iterable[str]) -> str:
 
 def _alignment(widths: list[int]) -> str:
     """Names to the left and figures to the right. A column of long text wraps."""
-    return "".join(
-        "p{6cm}" if width > _WRAP_AFTER else "r" if position else "l"
-        for position, width in enumerate(widths)
-    )
+    columns = []
+    for position, width in enumerate(widths):
+        side = "l" if position == 0 else "r"
+        columns.append("p{6cm}" if width > _WRAP_AFTER else side)
+    return "".join(columns)
 
 
 def _character(character: str) -> str:

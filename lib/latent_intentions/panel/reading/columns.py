@@ -3,7 +3,7 @@
 from latent_intentions.panel.reading.cells import as_text
 from latent_intentions.panel.reading.layout import field_of
 from latent_intentions.panel.reading.request import Request, type_names
-from latent_intentions.panel.reading.roles import ROLES, canonical, is_called, usual_roles
+from latent_intentions.panel.reading.roles import canonical, is_called, usual_roles
 from latent_intentions.panel.reading.table import Table
 
 _SHOWN = 30
@@ -37,7 +37,10 @@ class Columns:
         if matches := self._matches(name):
             return self._only(matches, role or name)
         # z-Tree calls its games treatments, and oTree apps.
-        for meant in [canonical(name)] + ["game"] * (canonical(name) in ("treatment", "app")):
+        roles = [canonical(name)]
+        if canonical(name) in ("treatment", "app"):
+            roles.append("game")
+        for meant in roles:
             usual = self._candidates(meant)
             named = self.request.columns.get(meant, ()) if meant != role else ()
             if found := (self._matches(named[0]) if len(named) == 1 else usual):
@@ -63,14 +66,10 @@ class Columns:
 
     def _candidates(self, role: str) -> list[str]:
         # A column that the user gave one role loses its usual one.
-        taken = {
-            column
-            for other in ROLES
-            if other != role and not _may_share(other, role)
-            for names in [self.request.columns.get(other, ())]
-            if len(names) == 1
-            for column in self._matches(names[0])
-        }
+        taken = set()
+        for other, names in self.request.columns.items():
+            if len(names) == 1 and other != role and not _may_share(other, role):
+                taken.update(self._matches(names[0]))
         tiers = {c: usual_roles(c)[role] for c in self.table.cells if role in usual_roles(c)}
         tiers = {column: tier for column, tier in tiers.items() if column not in taken}
         return [column for column, tier in tiers.items() if tier == min(tiers.values())]

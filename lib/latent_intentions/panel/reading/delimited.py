@@ -93,7 +93,8 @@ def _parse(name: str, body: str, mark: str, names: list[str], first_row: int) ->
         ) from None
     rows = np.delete(np.arange(len(table) + len(skipped)), [row.number - 1 for row in skipped])
     cells = table.to_pandas().set_axis(rows + first_row)
-    if body.count("\n") + (not body.endswith("\n")) > len(table) + len(skipped):
+    n_lines = body.removesuffix("\n").count("\n") + 1
+    if n_lines > len(table) + len(skipped):
         _refuse_swallowed_rows(name, cells, mark)
     return cells
 

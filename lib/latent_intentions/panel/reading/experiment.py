@@ -51,9 +51,16 @@ def read_panel(
     """Read a panel from a file, a list of files, a folder of lab sessions or a DataFrame.
 
     oTree, z-Tree, Stata, Excel, CSV, TSV and Parquet are read, long or with one row a person.
-    `endowment` is needed where the file has none. `columns` maps a role to the file's column, or
-    to several that form a key. `where` maps a column to the value or values to keep. The result's
-    `attrs` say what was `dropped`, which files were `skipped`, and carry `notes` on the reading.
+
+    Args:
+        source: What to read.
+        endowment: Needed where the file has none.
+        columns: Maps a role to the file's column, or to several that form a key.
+        where: Maps a column to the value or values to keep.
+
+    Returns:
+        The panel. Its `attrs` say what was `dropped` and which files were `skipped`, and carry
+        `notes` on the reading.
 
     >>> sheet = pd.DataFrame({"Subject": [1, 2], "Group": 1, "R1": [5, 20], "R2": [0, 10]})
     >>> read_panel(sheet, endowment=20)[["participant", "round", "share", "others_share"]]
@@ -194,6 +201,6 @@ def _as_panel(rows: pd.DataFrame) -> pd.DataFrame:
     rows = complete_panel(rows)
     if "mpcr" in returns:
         rows["mpcr"] = rows["given_mpcr"]
-    elif returns:
+    elif "multiplier" in returns:
         rows["mpcr"] = rows["given_multiplier"] / rows["group_size"]
     return rows

@@ -18,7 +18,9 @@ def gather(source: Source, request: Request) -> tuple[pd.DataFrame, list[str]]:
     """The rows of all tables that hold decisions, and the names of the tables that do not."""
     games, page_times, others = _sort_tables(source, request)
     # With no game in sight, the likeliest table explains what it lacks.
-    games = games or sorted(others or page_times, key=lambda table: table.cells.shape[1])[-1:]
+    if not games:
+        candidates = others if others else page_times
+        games = sorted(candidates, key=lambda table: table.cells.shape[1])[-1:]
     parts = [decisions_in(table, request) for table in games]
     check_selection(games, request)
     rows = pd.concat(parts, ignore_index=True).rename(columns={"person": "named_person"})
@@ -27,10 +29,11 @@ def gather(source: Source, request: Request) -> tuple[pd.DataFrame, list[str]]:
 
     for scope in ("study", "session", "game"):
         # A scope that is blank in a whole file is merely absent from it.
-        absent = (
-            rows[scope].isna().groupby(rows["file"]).transform("all") if scope in rows else None
-        )
-        rows[scope] = "" if absent is None else rows[scope].mask(absent, "")
+        if scope in rows:
+            absent = rows[scope].isna().groupby(rows["file"]).transform("all")
+            rows[scope] = rows[scope].mask(absent, "")
+        else:
+            rows[scope] = ""
     rows["treatment"] = _treatments(rows)
     for flag in FLAGS:
         unusual = 0 if flag == "visited" else 1

@@ -7,7 +7,9 @@ from latent_intentions.panel.links import independent_units, key_codes
 from latent_intentions.panel.reading.request import Request, type_names
 from latent_intentions.panel.reading.rows import joined, refuse, repeats, spans
 
-_ROOM = ["batch", "study", "session", "game", "treatment"]
+_SESSION = ["batch", "study", "session"]
+# People can only have met if they share all of these.
+_POOL = [*_SESSION, "game", "treatment"]
 _SIZES_TRIED = range(2, 21)
 # Covers an others' mean that was saved with two decimals.
 _TOLERANCE = 0.011
@@ -16,14 +18,14 @@ _TOLERANCE = 0.011
 def add_groups(rows: pd.DataFrame, request: Request) -> tuple[pd.DataFrame, list[str]]:
     """Give `group` labels that are unique in the experiment, and say what had to be inferred."""
     if "matching_group" in rows:
-        rows = rows.assign(matching_group=_qualified(rows, "matching_group", _ROOM[:3]))
+        rows = rows.assign(matching_group=_qualified(rows, "matching_group", _SESSION))
     if "group" not in rows:
         return _from_totals(rows)
     cure = "Fill it in; merged cells count as blank."
     refuse(rows, rows["group"].isna(), "a decision has no group", cure)
-    rows = rows.assign(group=_qualified(rows, "group", _ROOM[:4]))
+    rows = rows.assign(group=_qualified(rows, "group", [*_SESSION, "game"]))
     if "mixed_group" not in request.columns and repeats(rows, ["group"], "treatment"):
-        if not repeats(rows, ["batch", "study", "session", "id"], "treatment"):
+        if not repeats(rows, [*_SESSION, "id"], "treatment"):
             group = request.columns.get("group") or ("group",)
             cure = (
                 f"Is it numbered within treatments? {type_names('group', 'treatment', *group)} "
@@ -36,10 +38,12 @@ def add_groups(rows: pd.DataFrame, request: Request) -> tuple[pd.DataFrame, list
 
 def _qualified(rows: pd.DataFrame, label: str, scopes: list[str]) -> pd.Series:
     key = [label]
-    for scope in sorted(scopes, key=lambda scope: scope == "batch"):
-        # A group may go on in a second file.
-        if repeats(rows, [*key, "round"] if scope == "batch" else key, scope):
+    for scope in scopes:
+        if scope != "batch" and repeats(rows, key, scope):
             key.insert(-1, scope)
+    # A group may go on in a second file.
+    if repeats(rows, [*key, "round"], "batch"):
+        key.insert(-1, "batch")
     return joined([rows[column] for column in key])
 
 
@@ -71,9 +75,9 @@ def _from_totals(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         if (rebuilt := _rebuilt(rows, role, size)) is not None:
             return rebuilt, ["Groups were rebuilt from the totals, which add up in every round."]
 
-    room = key_codes(rows, [*_ROOM, "matching_group"] if "matching_group" in rows else _ROOM)
+    pool = key_codes(rows, [*_POOL, "matching_group"] if "matching_group" in rows else _POOL)
     if role != "others_share":
-        uneven = spans(rows.assign(room=room), ["room", "round"], "endowment")
+        uneven = spans(rows.assign(pool=pool), ["pool", "round"], "endowment")
         cure = f"Name the group column. {type_names('group', 'COLUMN')}"
         refuse(rows, uneven, "endowments differ, and it is not known whose the others had", cure)
     if role == "group_total":
@@ -87,7 +91,7 @@ def _from_totals(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     outside = (others < -_TOLERANCE) | (others > 1 + _TOLERANCE)
     refuse(rows, outside, "the others' mean lies outside 0 to the endowment", cure)
     rows = rows.assign(
-        others_share=others.clip(0, 1), group="pool " + pd.Series(room + 1, rows.index).astype(str)
+        others_share=others.clip(0, 1), group="pool " + pd.Series(pool + 1, rows.index).astype(str)
     )
     return rows, [
         "The groups are not known, so everyone in a lab session and treatment counts as one "
@@ -105,7 +109,7 @@ def _rebuilt(rows: pd.DataFrame, role: str, size: pd.Series | int | None) -> pd.
     seen = pd.DataFrame({"round": rows["round"], "total": total.round(0 if whole else 6)})
     series = pd.util.hash_pandas_object(seen, index=False).groupby(rows["participant"])
     group = pd.Series(
-        key_codes(rows.assign(seen=series.transform("sum")), [*_ROOM, "seen"]), rows.index
+        key_codes(rows.assign(seen=series.transform("sum")), [*_POOL, "seen"]), rows.index
     )
     meeting = rows["contribution"].groupby([group, rows["round"]])
     given, members = meeting.transform("sum"), meeting.transform("size")

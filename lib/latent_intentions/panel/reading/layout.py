@@ -106,6 +106,7 @@ def _numbered_blocks(table: Table, request: Request) -> Blocks:
     for stem, columns in series.items():
         if len(columns) > MAX_ROUNDS:
             raise ValueError(f"{table.name} is beyond the limit of {MAX_ROUNDS:,} rounds a game.")
-        for number, column in columns.items() if len(columns) > 1 else ():
-            blocks["", number][stem] = column
+        if len(columns) > 1:
+            for number, column in columns.items():
+                blocks["", number][stem] = column
     return blocks

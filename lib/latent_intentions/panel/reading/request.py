@@ -39,7 +39,9 @@ def make_request(endowment: float | str | None, columns: Pairs, where: Pairs) ->
 
 def type_names(role: str, *columns: str) -> str:
     """The line that names a role's columns, for `make` and for Python."""
-    value = list(columns) if len(columns) > 1 else columns[0] if columns else None
+    value: str | list[str] | None = list(columns)
+    if len(columns) < 2:
+        value = columns[0] if columns else None
     return _line("NAMES", role, "+".join(columns), f"columns={ {role: value}!r}")
 
 

@@ -1,5 +1,6 @@
 """A table as its file holds it, and the limits on its size."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -41,10 +42,11 @@ def refuse_beyond_limit(name: str, rows: int = 0, size: int = 0) -> None:
 
 def column_names(header: Iterable[object]) -> list[str]:
     """Tidy names. A repeated one gains trailing spaces, so it still shows up as a rival."""
-    names, seen = [], dict[str, int]()
+    names = []
+    seen: Counter[str] = Counter()
     for position, cell in enumerate(header, start=1):
         name = tidy(cell) or f"(unnamed {position})"
-        names.append(name + " " * seen.setdefault(name, 0))
+        names.append(name + " " * seen[name])
         seen[name] += 1
     return names
 

@@ -25,14 +25,15 @@ def _read_rows(folder: Path) -> pd.DataFrame:
     )
 
 
+def _treatment(design: pd.Series) -> str:
+    used = [name for column, name in INTERVENTIONS.items() if design[column]]
+    return " + ".join(used) if used else "control"
+
+
 def _read_wave(folder: Path) -> pd.DataFrame:
     decisions = _read_rows(folder).dropna(subset="data.contribution")
     rounds, lobbies, treatments, config = (pd.read_csv(folder / name) for name in DESIGN_FILES)
-    config["treatment"] = [
-        " + ".join(name for name, used in zip(INTERVENTIONS.values(), flags, strict=True) if used)
-        or "control"
-        for flags in config[list(INTERVENTIONS)].to_numpy()
-    ]
+    config["treatment"] = config.apply(_treatment, axis=1)
     return (
         decisions.merge(rounds[["_id", "index"]], left_on="roundId", right_on="_id")
         .merge(lobbies[["gameId", "treatmentId"]], on="gameId")

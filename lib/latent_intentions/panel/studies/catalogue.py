@@ -36,7 +36,9 @@ def study_name(study: str) -> str:
     """
     if simulated := re.fullmatch(r"simulated_(\d+)_rounds", study):
         return f"Simulated, {int(simulated[1])} rounds"
-    return STUDIES[study].name if study in STUDIES else {"own": "Your data"}.get(study, study)
+    if study == "own":
+        return "Your data"
+    return STUDIES[study].name if study in STUDIES else study
 
 
 def missing_studies(folder: str | Path) -> tuple[str, ...]:
@@ -51,9 +53,13 @@ def missing_studies(folder: str | Path) -> tuple[str, ...]:
 def load_studies(folder: str | Path, *, standard_only: bool = True) -> pd.DataFrame:
     """Read the public studies that `make data` put in `folder` as one panel.
 
-    The standard game is the one without punishment, reward, chat, framing, risk or sorting.
-    Absent studies are skipped; `missing_studies` names them. Units are found before rows are
-    selected, so they are the same whatever `standard_only` is.
+    Args:
+        folder: Usually `data/raw`. Absent studies are skipped; `missing_studies` names them.
+        standard_only: Keep only the game without punishment, reward, chat, framing, risk or
+            sorting. Units are found first, so they are the same either way.
+
+    Returns:
+        The panel, sorted by participant and round. `data/README.md` gives each study's source.
 
     >>> load_studies("data/raw")["person"].nunique()  # doctest: +SKIP
     2592
@@ -71,8 +77,14 @@ def load_studies(folder: str | Path, *, standard_only: bool = True) -> pd.DataFr
 def load_strategy_tables(folder: str | Path, *, standard_only: bool = True) -> pd.DataFrame:
     """Read the strategy tables of the three studies that have them: a row a participant.
 
-    The index is the panel's `participant`. The columns are `study`, `person`, `standard`,
-    `authors_type` and `TABLE_COLUMNS`, in shares. With no such study the table is empty.
+    Args:
+        folder: Usually `data/raw`. With no such study there, the table is empty.
+        standard_only: Keep only the people who played the standard game.
+
+    Returns:
+        A table indexed by the panel's `participant`, with `study`, `person`, `standard`,
+        `authors_type`, and `reply_0` to `reply_20`: the share given when the others' mean is so
+        many twentieths.
 
     >>> load_strategy_tables("no such folder").empty
     True

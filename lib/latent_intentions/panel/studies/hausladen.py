@@ -19,8 +19,8 @@ def read_decisions(folder: Path) -> pd.DataFrame:
     # It has no group column. Full groups are consecutive; before them, partners are those who
     # saw the same total in every round.
     totals = (raw["contr_nrmd"] + others_sum).round(6).set_axis([raw["uid"], raw["period"]])
-    series = totals.unstack().astype(str).sum(axis=1)
-    first_partner = series.index.to_series().groupby(series).transform("min")
+    seen = totals.unstack().apply(tuple, axis=1)
+    first_partner = seen.index.to_series().groupby(seen).transform("min")
     first_of_four = raw["uid"] - (raw["uid"] - FIRST_IN_FULL_GROUP) % 4
     return pd.DataFrame(
         {

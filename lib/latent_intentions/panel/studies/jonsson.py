@@ -20,11 +20,11 @@ TREATMENTS = {
 def read_decisions(folder: Path) -> pd.DataFrame:
     # The other sheet mostly repeats people from this one.
     raw = pd.read_excel(folder / FILE, sheet_name="DiffTreatments", engine="calamine")
-    arm = label(raw["Country"], raw["Treatment"])
+    condition = label(raw["Country"], raw["Treatment"])
     return pd.DataFrame(
         {
-            "person": label(arm, raw["Session/Player"]),
-            "group": label(arm, raw["Group"]),
+            "person": label(condition, raw["Session/Player"]),
+            "group": label(condition, raw["Group"]),
             "round": raw["Round"],
             "contribution": raw["Contribution"],
             "endowment": 20,
