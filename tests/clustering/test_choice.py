@@ -1,7 +1,5 @@
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist
-from sklearn.metrics import silhouette_samples
 
 from latent_intentions.clustering.choice import silhouettes
 from latent_intentions.clustering.nulls import fit_common_rule
@@ -10,12 +8,9 @@ from latent_intentions.clustering.resampling import unit_subsets
 from latent_intentions.clustering.trajectories import trajectories
 
 
-def test_silhouettes_are_scikit_learns():
-    rng = np.random.default_rng(0)
-    points, labels = rng.random((40, 2)), np.append(rng.integers(3, size=39), 7)
-    distances = cdist(points, points)
-    expected = silhouette_samples(distances, labels, metric="precomputed")
-    np.testing.assert_allclose(silhouettes(distances, labels), expected)
+@pytest.mark.parametrize("labels", [[0, 0, 0], [0, 1, 2]])
+def test_one_cluster_or_one_for_each_person_has_a_silhouette_of_zero(labels):
+    assert silhouettes(1 - np.eye(3), np.array(labels)).tolist() == [0, 0, 0]
 
 
 def test_subsets_hold_whole_groups():

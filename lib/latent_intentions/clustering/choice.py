@@ -18,6 +18,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
+from sklearn.metrics import silhouette_samples
 
 from latent_intentions.clustering.nulls import CommonRule, fit_common_rule
 from latent_intentions.clustering.partition import LEAST_CONTRAST, PlayFeatures, partitions
@@ -117,21 +118,15 @@ def choose_k(
 def silhouettes(distances: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """For each person, how much nearer their own cluster is than the next, from -1 to 1.
 
-    These are scikit-learn's values from one matrix product, since refits and nulls need many.
+    It is 0 where there is a single cluster, or nobody shares one.
 
     >>> points = np.array([0.0, 1.0, 4.0])
     >>> silhouettes(np.abs(points - points[:, None]), np.array([0, 0, 1])).round(2).tolist()
     [0.75, 0.67, 0.0]
     """
-    members = labels[:, None] == np.unique(labels)
-    sizes = members.sum(axis=0)
-    if len(sizes) < 2:
+    if not 1 < len(np.unique(labels)) < len(labels):
         return np.zeros(len(labels))
-    totals = distances @ members.astype(float)
-    mates = members @ sizes - 1
-    own = totals[members] / np.maximum(mates, 1)
-    other = np.where(members, np.inf, totals / sizes).min(axis=1)
-    return np.where(mates > 0, (other - own) / np.maximum(np.maximum(own, other), 1e-300), 0.0)
+    return silhouette_samples(distances, labels, metric="precomputed")
 
 
 def spectral_silhouettes(spectrum: Spectrum, labels: dict[int, np.ndarray]) -> dict[int, float]:
