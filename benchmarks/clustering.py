@@ -1,18 +1,24 @@
 """DTW, the sweep over k and clustering at scale, each beside its peer."""
 
+import os
+import tempfile
 import time
+from collections.abc import Callable
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 from benchmarks.harness import in_fresh_process, peak_gibibytes, time_peer
 from benchmarks.tables import duration, race_row, write_table
 from benchmarks.timing import best_time
-from sklearn.cluster import SpectralClustering
+from sklearn.cluster import KMeans, SpectralClustering
 from sklearn.manifold import spectral_embedding
 
 import latent_intentions as li
+from latent_intentions.clustering.kmeans import kmeans
 from latent_intentions.clustering.spectral import authors_affinity, authors_sweep
 from latent_intentions.clustering.trajectories import AUTHORS_METRIC, trajectories
+from latent_intentions.publish.definitions import load_definitions
 
 SERIES = 1000
 RADIUS = 4
@@ -72,7 +78,57 @@ def cost_of_clustering(people: int) -> dict[str, str]:
     return {"People": f"{people:,}", "Time": duration(seconds), "Memory": memory}
 
 
+def scikit_kmeans(points: np.ndarray, k: int, *, seed: int = 0) -> np.ndarray:
+    return KMeans(k, n_init=10, random_state=seed).fit(points).cluster_centers_
+
+
+def waits(kmeans: Callable[..., np.ndarray], people: int, refits: int) -> dict[str, float]:
+    """What a user waits for when the spectral step uses this `kmeans`."""
+    panel = li.simulate_panel(people)
+    resample_groups = load_definitions("how_many_types").resample_groups
+    steps = {
+        "First call, with compilation": partial(li.cluster_players, panel),
+        "Later call": partial(li.cluster_players, panel),
+        f"The chapter's {refits} refits": partial(resample_groups, panel, refits=refits),
+    }
+    seconds = {}
+    with patch("latent_intentions.clustering.spectral.kmeans", kmeans):
+        for name, step in steps.items():
+            started = time.process_time()
+            step()
+            seconds[name] = time.process_time() - started
+    return seconds
+
+
+def kmeans_rows(people: int, refits: int = 50) -> list[dict[str, str]]:
+    runs = []
+    for method in kmeans, scikit_kmeans:
+        with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, NUMBA_CACHE_DIR=empty):
+            runs.append(in_fresh_process(waits, method, people, refits))
+    ours, theirs = runs
+    return [
+        {
+            "People": f"{people:,}",
+            "Work": name,
+            "With our k-means": duration(ours[name]),
+            "With scikit-learn's": duration(theirs[name]),
+        }
+        for name in ours
+    ]
+
+
+def compare_kmeans() -> None:
+    write_table(
+        "bench-clustering-kmeans",
+        [row for people in (48, 200, 2560) for row in kmeans_rows(people)],
+        method="""Why the library has its own k-means: `li.cluster_players(panel)` on the simulated
+        corpus, and the refits of the chapter "How many types?", which every report runs. Processor
+        time on one thread, with ten starts each. Compilation happens once after installing.""",
+    )
+
+
 if __name__ == "__main__":
+    compare_kmeans()
     write_table(
         "bench-clustering-scale",
         [in_fresh_process(cost_of_clustering, people) for people in (300, 3000, 30_000)],

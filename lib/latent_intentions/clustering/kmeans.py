@@ -1,6 +1,6 @@
 """k-means for the many small problems of a sweep over k, a null or a resample.
 
-scikit-learn spends most of its time on such problems in checks and thread set-up.
+With scikit-learn's, a lab's refits take three times as long (see `benchmarks/clustering.py`).
 """
 
 import numpy as np
