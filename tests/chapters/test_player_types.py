@@ -64,7 +64,7 @@ def test_the_page_holds_no_ids_and_keeps_gaps_and_text(chapter, fitted):
     data = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])
     assert "p000001" not in page
     assert data["views"][0]["title"] == "</script><b>"
-    assert data["people"][0]["own"][2] is None
+    assert [person["own"].index(None) for person in data["people"] if None in person["own"]] == [2]
 
 
 def test_the_types_of_the_simulated_corpus_share_out_its_people(run_chapter):

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from latent_intentions.clustering.features import person_features, tipping_rounds
@@ -8,6 +9,13 @@ from latent_intentions.clustering.trajectories import trajectories
 from latent_intentions.drawing.colours import type_colour
 
 GAP = np.nan
+
+
+def named(panel, labels):
+    """The clusters of these labels, which follow the participants' ids."""
+    play = trajectories(panel)
+    by_id = pd.Series(labels, play.people.index.sort_values())
+    return name_clusters(play, by_id[play.people.index].to_numpy())
 
 
 def test_only_a_lasting_drop_is_a_tipping_round(panel_of):
@@ -22,10 +30,10 @@ def test_only_a_lasting_drop_is_a_tipping_round(panel_of):
         [0.5, 0.5, 0.5, 0.3, 0.3, 0.3],
     ]
     play = trajectories(panel_of(shares))
-    tippers = tipping_rounds(play)
+    tippers = tipping_rounds(play).sort_index()
     assert tippers["round"].to_dict() == {"p000": 4, "p001": 6, "p002": 4}
     assert tippers["time"].tolist() == pytest.approx([0.5, 5 / 6, 0.5])
-    features = person_features(play)
+    features = person_features(play).sort_index()
     assert features["reversals"].tolist() == [0, 0, 0, 0, 0, 0, 1, 0]
     assert features.loc["p003", ["mean", "early", "late", "volatility"]].tolist() == [1, 1, 1, 0]
 
@@ -35,21 +43,21 @@ def test_each_planted_rule_earns_its_name_whatever_its_number():
     truth = true_types(panel)
     for numbers in range(10), range(50, 40, -1):
         labels = truth.map(dict(zip(RULES, numbers, strict=True))).to_numpy()
-        assert name_clusters(trajectories(panel), labels).types.to_dict() == truth.to_dict()
+        assert named(panel, labels).types.to_dict() == truth.to_dict()
 
 
 def test_clusters_of_one_kind_are_told_apart_by_what_differs(panel_of):
     steady, jumpy = np.full(8, 0.88), np.tile([0.8, 1.0], 4)
-    play = trajectories(panel_of([steady, steady, jumpy, jumpy])[::-1])
-    jumpy_but_lower = trajectories(panel_of([steady + 0.04, steady + 0.04, jumpy, jumpy]))
-    for people in play, jumpy_but_lower:
-        types = name_clusters(people, np.array([1, 1, 0, 0])).types.tolist()
+    same_mean = panel_of([steady, steady, jumpy, jumpy])[::-1]
+    jumpy_but_lower = panel_of([steady + 0.04, steady + 0.04, jumpy, jumpy])
+    for panel in same_mean, jumpy_but_lower:
+        types = named(panel, [1, 1, 0, 0]).types.tolist()
         assert types[1:3] == ["consistent cooperator (steadier)", "consistent cooperator (jumpier)"]
 
 
 def test_clusters_that_differ_only_in_their_company_are_named_for_it(panel_of):
     shares = np.repeat([0.02, 0.02, 0.02, 0.02, 0.03, 1, 1, 1], 6).reshape(8, 6)
-    names = name_clusters(trajectories(panel_of(shares)), np.repeat([0, 1, 2], [4, 1, 3])).names
+    names = named(panel_of(shares), np.repeat([0, 1, 2], [4, 1, 3])).names
     assert names[:2] == ["free rider (mates give less)", "free rider (mates give more)"]
     assert len({type_colour(name) for name in [*names, "free rider"]}) == 4
 

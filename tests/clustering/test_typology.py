@@ -77,9 +77,10 @@ def test_a_k_that_is_no_count_is_refused(panel, k):
 def test_a_gap_is_neither_zero_nor_the_round_before(panel_of):
     shares = np.tile([0.1, 0.2, 0.3, 0.4, 0.5], (4, 1))
     shares[0, 2] = np.nan
-    series = AUTHORS_METRIC.series(trajectories(panel_of(shares)))
-    np.testing.assert_allclose(series[0], [[0.2, 0.1], [0.5, 0.4]])
-    np.testing.assert_allclose(series[1], [[0.2, 0.1], [0.3, 0.2], [0.4, 0.3], [0.5, 0.4]])
+    play = trajectories(panel_of(shares))
+    series = dict(zip(play.people.index, AUTHORS_METRIC.series(play), strict=True))
+    np.testing.assert_allclose(series["p000"], [[0.2, 0.1], [0.5, 0.4]])
+    np.testing.assert_allclose(series["p001"], [[0.2, 0.1], [0.3, 0.2], [0.4, 0.3], [0.5, 0.4]])
 
 
 def test_cooperators_who_miss_rounds_or_drop_out_are_still_cooperators(panel_of):

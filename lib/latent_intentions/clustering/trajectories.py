@@ -62,9 +62,12 @@ class Metric:
     """How two people's play is compared.
 
     A person is a series of (own share, the others' mean share in the previous round). Round 1 has
-    no previous round and is left out, as is any round that follows a missed one. `others_weight`
-    scales the second channel: at 1, clusters describe groups as much as people. `window` and
-    `normalize` are those of `dtw_matrix`.
+    no previous round and is left out, as is any round that follows a missed one.
+
+    Args:
+        window: The limit on warping, as in `dtw_matrix`.
+        normalize: Whether to correct for the length of the game, as in `dtw_matrix`.
+        others_weight: Scales the second channel. At 1, clusters describe groups as much as people.
     """
 
     window: Window = 0.25
