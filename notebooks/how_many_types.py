@@ -566,7 +566,7 @@ if resampled is None:
     chapter.claim(six_types, None)
 else:
     if k > 1:
-        overlaps[f"Our {k} types"] = resampled.overlaps(typology)
+        overlaps[f"Our {k} types"] = chapter.cached(resampled.overlaps, typology)
     if six_overlaps is not None:
         overlaps["The authors' six"] = six_overlaps
     if overlaps:
@@ -580,7 +580,7 @@ else:
             alt="Rows of dots showing how well each cluster is found again.",
         )
     chapter.say(" ".join(stability_sentence(*pair) for pair in overlaps.items()))
-    rand = resampled.agreement()
+    rand = chapter.cached(resampled.agreement)
     chosen = resampled.chosen.value_counts().reindex([1, *rand.columns], fill_value=0)
     summary = {"Times chosen": chosen, "Mean agreement": rand.mean(), "Lowest": rand.min()}
     chapter.table(
@@ -860,7 +860,7 @@ if k > 1:
     clusterings["Ours, own shares only"] = own_only
 
 # %% tags=["remove-input"]
-entangled = confounding_table(play, clusterings, slices=max(k, 2))
+entangled = chapter.cached(confounding_table, play, clusterings, slices=max(k, 2))
 chapter.table(
     entangled,
     "confounding",
@@ -881,7 +881,7 @@ if k > 1 and entangled["Our types"].notna().any():
             "no sign that the distance has added anything."
         )
     )
-    chapter.record(length_information=confounding(play, typology.labels)["n_rounds"])
+    chapter.record(length_information=entangled.loc["Game length", "Our types"])
 
 # %% [markdown]
 # ## So which types are real?
@@ -987,7 +987,7 @@ chapter.say(f"""
 # %% tags=["solution", "not-own-data"]
 continuum = known["A continuum"]
 refitted = chapter.cached(resample_groups, continuum, refits=min(refits, 10), seed=seed)
-jaccard = refitted.overlaps(li.cluster_players(continuum, 3, seed=seed))
+jaccard = refitted.overlaps(chapter.cached(li.cluster_players, continuum, 3, seed=seed))
 chapter.say(f"""
     Three slices have mean Jaccard overlaps of {listed(f"{j:.2f}" for j in jaccard.mean())}, so
     {counted(int((jaccard.mean() >= STABLE).sum()), "slice")} would pass as stable. Stability

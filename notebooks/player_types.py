@@ -131,7 +131,7 @@ chapter.table(
 # %% tags=["not-own-data"]
 kinds = ["free rider", "moderate contributor", "threshold switcher", "consistent cooperator"]
 planted = planted_panel(kinds, 240, noise=0.15, seed=seed)
-found = li.cluster_players(planted, seed=seed)
+found = chapter.cached(li.cluster_players, planted, seed=seed)
 
 
 # %% tags=["remove-input"]
@@ -461,8 +461,8 @@ if typology.k > 1 and corpus.kind == "studies":
 held_out = unit_folds(panel, 5, seed) == 0 if panel["unit"].nunique() >= 10 else None
 if held_out is not None and typology.k > 1:
     fitted = chapter.cached(li.cluster_players, panel[~held_out], typology.k, seed=seed)
-    newcomers = fitted.assign(panel[held_out])
-    so_far = fitted.probabilities_so_far(panel[held_out])
+    newcomers = chapter.cached(fitted.assign, panel[held_out])
+    so_far = chapter.cached(fitted.probabilities_so_far, panel[held_out])
 
 
 # %% tags=["remove-input"]
@@ -906,7 +906,7 @@ elif corpus.kind == "own":
 
 # %% tags=["not-own-data"]
 mixed = planted_panel(["free rider", "conditional cooperator", "consistent cooperator"], seed=seed)
-confused = li.cluster_players(mixed, 3, seed=seed)
+confused = chapter.cached(li.cluster_players, mixed, 3, seed=seed)
 
 # %% tags=["remove-input", "not-own-data"]
 chapter.table(
@@ -943,7 +943,7 @@ chapter.say(f"""
 
 # %% tags=["solution", "not-own-data"]
 two_kinds = planted_panel(["free rider", "consistent cooperator"], 120, lengths=[10], seed=seed)
-four = li.cluster_players(two_kinds, 4, seed=seed)
+four = chapter.cached(li.cluster_players, two_kinds, 4, seed=seed)
 chapter.table(
     profile_table(trajectories(two_kinds), four)[["Mean", "Group mates"]],
     "four",
