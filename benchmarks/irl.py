@@ -10,7 +10,7 @@ from benchmarks.timing import best_time
 from latent_intentions.core.gridworld import DOWN, LEFT, RIGHT, UP, Gridworld
 from latent_intentions.core.mdp import backward_induction, occupancy
 from latent_intentions.irl.entropy import match_counts
-from latent_intentions.irl.exact import solve_game
+from latent_intentions.irl.exact import solve_cirl
 from latent_intentions.publish.definitions import load_definitions
 
 HORIZON, TOLERANCE, N_FEATURES = 10, 1e-3, 8
@@ -63,12 +63,12 @@ def cooking_rows() -> list[dict[str, str]]:
     cirl, rows = load_definitions("cirl"), []
     for rounds in (2, 3):
         game = cirl.cooking_game(cirl.RECIPES[:3], rounds)
-        ours, plain = (best_time(partial(solve_game, game, update=u)) for u in ("malik", "plain"))
+        ours, plain = (best_time(partial(solve_cirl, game, update=u)) for u in ("malik", "plain"))
         assert abs(ours.result.value - plain.result.value) < 1e-9
         work = f"Malik's update, 3 recipes, {rounds} rounds"
         rows.append(race_row(work, ours.seconds, {"plain update": plain.seconds}, "50×"))
     six = cirl.cooking_game([*cirl.RECIPES, (1, 2, 0), (1, 1, 2)], rounds=3)
-    seconds = duration(best_time(lambda: solve_game(six)).seconds)
+    seconds = duration(best_time(lambda: solve_cirl(six)).seconds)
     cells = "Malik's update, 6 recipes, 3 rounds", seconds, "–", "–", "1 s"
     return [*rows, dict(zip(rows[0], cells, strict=True))]
 

@@ -45,7 +45,7 @@ from latent_intentions.core.mdp import (
 )
 from latent_intentions.core.parallel import map_tasks
 from latent_intentions.drawing import theme
-from latent_intentions.irl.exact import solve_game
+from latent_intentions.irl.exact import solve_cirl
 from latent_intentions.irl.game import CooperativeGame, GameTooLargeError, Observation, Plan
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import Claim
@@ -422,7 +422,7 @@ update_claim = Claim(
 
 # %%
 cooking = cooking_game(RECIPES, rounds=2)
-solution = solve_game(cooking)
+solution = solve_cirl(cooking)
 untaught = play(cooking, expert(cooking), best_reply(cooking, expert(cooking)))
 
 
@@ -437,7 +437,7 @@ def search_beliefs(game: CooperativeGame, noise: float = 0.0) -> float:
         key = step, state, belief.round(13).tobytes()
         if key not in known:
             if (len(known) + game.rounds) * game.n_rules * game.n_robot > 200_000:
-                raise GameTooLargeError("There are too many beliefs to visit. Use solve_game.")
+                raise GameTooLargeError("There are too many beliefs to visit. Use solve_cirl.")
             # Under a theta that the belief excludes, it does not matter what the rule says.
             rules = product(*(moves if chance > 0 else moves[:1] for chance in belief))
             known[key] = max(
@@ -468,7 +468,7 @@ def all_plans(game: CooperativeGame, limit: int = 100_000) -> list[Plan]:
             for replies in product(*(plans_from(step + 1, reached) for _, reached in seen)):
                 plans.append(Plan(action, dict(zip(seen, replies, strict=True))))
                 if len(plans) > limit:
-                    raise GameTooLargeError(f"The robot has over {limit:,} plans. Use solve_game.")
+                    raise GameTooLargeError(f"The robot has over {limit:,} plans. Use solve_cirl.")
         return plans
 
     return plans_from(0, game.start)
@@ -483,8 +483,8 @@ def plan_values(game: CooperativeGame, plans: list[Plan], noise: float = 0.0) ->
 # %% tags=["remove-input"]
 def solve_four_ways(game: CooperativeGame, noise: float) -> dict[str, float]:
     return {
-        "Malik's update": solve_game(game, noise=noise).value,
-        "The plain update": solve_game(game, update="plain", noise=noise).value,
+        "Malik's update": solve_cirl(game, noise=noise).value,
+        "The plain update": solve_cirl(game, update="plain", noise=noise).value,
         "A search that remembers only the belief": search_beliefs(game, noise),
         "Brute force over the robot's plans": plan_values(game, all_plans(game), noise).max(),
     }
@@ -865,7 +865,7 @@ def worth_of_teaching(game: CooperativeGame, noises: Sequence[float]) -> pd.Data
     """
     plans, rows = all_plans(game), {}
     for noise in noises:
-        optimum = solve_game(game, noise=noise).value
+        optimum = solve_cirl(game, noise=noise).value
         values = plan_values(game, plans, noise)
         codes = [plans[best] for best in np.flatnonzero(values > optimum - 1e-9)]
         if len(codes) > 100:
@@ -994,7 +994,7 @@ finite = clips.as_game(100)
 chapter.say(f"""
     About {number(float(finite.n_rules * finite.n_robot), ".1e")}, so it refuses.
     Malik's update weighs
-    {finite.n_robot} and finds {solve_game(finite).value:.4f}, against {float(after):.4f} for a
+    {finite.n_robot} and finds {solve_cirl(finite).value:.4f}, against {float(after):.4f} for a
     continuous $\\theta$.
 """)
 

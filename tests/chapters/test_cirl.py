@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from latent_intentions.irl.exact import solve_game
+from latent_intentions.irl.exact import solve_cirl
 from latent_intentions.publish.definitions import load_definitions
 
 cirl = load_definitions("cirl")
@@ -31,7 +31,7 @@ def test_the_paperclip_teacher_departs_from_the_expert():
     assert taught[1, 1] == (Fraction(41, 92), Fraction(51, 92))
     assert game.value(game.expert(), replies) == 69
     assert game.value(taught, replies) == game.optimum() == Fraction(6373, 92)
-    assert solve_game(game.as_game(92)).value == pytest.approx(6373 / 92, abs=1e-9)
+    assert solve_cirl(game.as_game(92)).value == pytest.approx(6373 / 92, abs=1e-9)
 
 
 def test_without_a_bundle_worth_asking_for_the_expert_is_optimal():
@@ -44,7 +44,7 @@ def test_without_a_bundle_worth_asking_for_the_expert_is_optimal():
 )
 def test_cooking(recipes, untaught):
     game = cirl.cooking_game(recipes)
-    assert solve_game(game).value == pytest.approx(1)
+    assert solve_cirl(game).value == pytest.approx(1)
     assert cirl.play(
         game, cirl.expert(game), cirl.best_reply(game, cirl.expert(game))
     ) == pytest.approx(untaught)

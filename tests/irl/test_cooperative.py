@@ -4,7 +4,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from latent_intentions.irl.exact import solve_game
+from latent_intentions.irl.exact import solve_cirl
 from latent_intentions.irl.game import CooperativeGame, GameTooLargeError
 from latent_intentions.publish.definitions import load_definitions
 
@@ -43,7 +43,7 @@ def best_pair_of_policies(game):
 def test_both_updates_equal_brute_force(seed):
     game = random_game(seed)
     for update in ("malik", "plain"):
-        value = solve_game(game, update=update).value
+        value = solve_cirl(game, update=update).value
         assert value == pytest.approx(best_pair_of_policies(game), abs=1e-9)
 
 
@@ -51,10 +51,10 @@ def test_both_updates_equal_brute_force(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_belief_is_sufficient_and_the_plan_earns_its_value(seed, noise):
     game = random_game(seed, rounds=3, thetas=2)
-    solution = solve_game(game, noise=noise)
+    solution = solve_cirl(game, noise=noise)
     human = cirl.teacher(game, solution.plan, noise)
     values = [
-        solve_game(game, update="plain", noise=noise).value,
+        solve_cirl(game, update="plain", noise=noise).value,
         cirl.search_beliefs(game, noise),
         cirl.play(game, human, solution.plan),
         cirl.play(game, human, cirl.best_reply(game, human)),
@@ -68,15 +68,15 @@ def test_the_best_reply_is_the_best_of_all_plans():
     best = max(cirl.play(game, human, plan) for plan in plans)
     assert cirl.play(game, human, cirl.best_reply(game, human)) == pytest.approx(best)
     assert cirl.plan_values(game, plans, 0.2).max() == pytest.approx(
-        solve_game(game, noise=0.2).value
+        solve_cirl(game, noise=0.2).value
     )
 
 
 @pytest.mark.parametrize(
     "attempt",
     [
-        lambda: solve_game(cirl.Paperclips().as_game(100), update="plain"),
-        lambda: solve_game(random_game(0, rounds=6, states=4, actions=4, thetas=8)),
+        lambda: solve_cirl(cirl.Paperclips().as_game(100), update="plain"),
+        lambda: solve_cirl(random_game(0, rounds=6, states=4, actions=4, thetas=8)),
         lambda: cirl.search_beliefs(cirl.Paperclips().as_game(100)),
         lambda: cirl.all_plans(random_game(0, rounds=4), limit=1000),
         lambda: cirl.best_reply(random_game(0, rounds=30), cirl.expert(random_game(0))),
@@ -105,4 +105,4 @@ def test_a_malformed_game_is_refused(change, message):
 @pytest.mark.parametrize("settings", [{"noise": 1.5}, {"update": "fast"}])
 def test_a_bad_setting_is_named(settings):
     with pytest.raises(ValueError, match=next(iter(settings))):
-        solve_game(random_game(0), **settings)
+        solve_cirl(random_game(0), **settings)

@@ -14,6 +14,11 @@ def test_a_book_is_built_once_and_withdrawn_when_a_chapter_fails(tiny_book):
 
     assert "Nothing has changed" in tiny_book.build().stdout
 
+    tiny_book.write("body", last_cell="print(7 * 7)")
+    assert "running findings" not in tiny_book.build().stdout
+    assert tiny_book.pages() == ["body", "findings"]
+    assert ">49\n" in (html / "chapters" / "body.html").read_text()
+
     tiny_book.write("body", last_cell="1 / 0")
     failed = tiny_book.build()
     assert failed.returncode == 1

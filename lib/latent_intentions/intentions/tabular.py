@@ -83,12 +83,23 @@ def fit_hiql(
     max_iterations: int = 300,
     seed: int = 0,
 ) -> EMResult[TabularHIQL]:
-    """Fit tabular HIQL by EM. The model is the result's `.parameters`.
+    """Fit tabular HIQL by EM (Zhu et al. 2024).
 
-    `switching` is "constant" as published, "state" for a matrix in each state, or "none" for fixed
-    types. `smoothing` is added to every expected count, and `stickiness` to those of staying, which
-    settles a tie against a switch. `tolerance` is in nats a step. The best start is chosen on the
-    training objective. Intentions are ordered by their mean action.
+    Args:
+        steps: The states and actions that were seen.
+        n_intentions: How many intentions.
+        switching: "constant" as published, "state" for a matrix in each state, or "none" for
+            fixed types.
+        smoothing: Added to every expected count.
+        stickiness: Added to the counts of staying, which settles a tie against a switch.
+        n_starts: The number of random starts. The best is chosen on the training objective.
+        tolerance: The gain at which a run has converged, in nats a step.
+        max_iterations: The most iterations from each start.
+        seed: Fixes the starts.
+
+    Returns:
+        The best run. Its `.parameters` are a `TabularHIQL`, with the intentions in the order of
+        their mean action.
 
     >>> episodes = [([0] * 8, [0] * 8), ([0] * 8, [1] * 8)] * 10
     >>> steps = Episodes.from_pairs(episodes, n_states=1, n_actions=2)

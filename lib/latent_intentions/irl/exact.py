@@ -27,7 +27,7 @@ class GameSolution:
     plan: Plan
 
 
-def solve_game(
+def solve_cirl(
     game: CooperativeGame, *, update: Literal["malik", "plain"] = "malik", noise: float = 0.0
 ) -> GameSolution:
     """The best pair of policies, by the value iteration of Malik et al. (2018).
@@ -42,7 +42,7 @@ def solve_game(
         The optimal `value` and the robot's `plan`. The human's policy is her best response to it.
 
     >>> guess = np.eye(2)[None, None].repeat(2, axis=1)  # the robot must name theta
-    >>> solve_game(CooperativeGame(np.ones((1, 2, 2, 1)), guess, [0.5, 0.5], rounds=2)).value
+    >>> solve_cirl(CooperativeGame(np.ones((1, 2, 2, 1)), guess, [0.5, 0.5], rounds=2)).value
     1.5
     """
     updates = {"malik": _malik_update, "plain": _plain_update}

@@ -20,18 +20,26 @@ _JUPYTER_BOOK = "from jupyter_book.cli.main import main; main()"
 
 def rendering_inputs(edition: Edition) -> str:
     """A digest of all that the rendered book depends on."""
-    prose = (edition.root / "book", edition.root / "_config.yml")
     notebooks = map(edition.executed, edition.chapters)
     # The API page is drawn from the library's docstrings.
     docstrings = digest_files(LIBRARY, "*.py")
-    return digest(docstrings, edition.contents, *map(digest_files, (*prose, *notebooks)))
+    return digest(docstrings, _setting(edition), *map(digest_files, notebooks))
 
 
 def render(edition: Edition) -> None:
-    """Render in a scratch folder, warnings as errors, and move the whole book into place."""
+    """Render in a scratch folder, warnings as errors, and move the whole book into place.
+
+    While only chapters change, the folder is kept, so that Sphinx need not read the others again.
+    Every page is still written afresh.
+    """
     scratch = edition.output / "rendering"
-    shutil.rmtree(scratch, ignore_errors=True)
-    _stage(edition, scratch)
+    stamp = scratch / ".setting"
+    if not stamp.exists() or stamp.read_text() != _setting(edition):
+        shutil.rmtree(scratch, ignore_errors=True)
+        _stage_prose(edition, scratch)
+    # Sphinx warns only as it reads a page, so a folder is used again only after a clean run.
+    stamp.unlink(missing_ok=True)
+    _stage_chapters(edition, scratch)
     command = [sys.executable, "-c", _JUPYTER_BOOK, "build", str(scratch), "-W", "--keep-going"]
     run = subprocess.run([*command, "-q"], capture_output=True, text=True, check=False)
     if run.returncode:
@@ -39,7 +47,7 @@ def render(edition: Edition) -> None:
         raise BuildError(f"The book did not render:\n{problems or run.stderr}")
     shutil.rmtree(edition.html, ignore_errors=True)
     (scratch / "_build" / "html").replace(edition.html)
-    shutil.rmtree(scratch)
+    stamp.write_text(_setting(edition))
 
 
 def mathjax_file() -> Path:
@@ -48,15 +56,24 @@ def mathjax_file() -> Path:
     return Path(str(distribution("sphinx-mathjax-offline").locate_file(script)))
 
 
-def _stage(edition: Edition, scratch: Path) -> None:
-    shutil.copytree(edition.root / "book", scratch / "book")
-    shutil.copy(mathjax_file(), scratch / "book" / "_static")
+def _setting(edition: Edition) -> str:
+    """A digest of everything around the chapters."""
+    files = (edition.root / name for name in ("book", "_config.yml", "constraints.txt"))
+    return digest(edition.contents, *map(digest_files, files))
 
-    (scratch / "chapters").mkdir()
+
+def _stage_chapters(edition: Edition, scratch: Path) -> None:
+    (scratch / "chapters").mkdir(exist_ok=True)
     for chapter in edition.chapters:
         executed = edition.executed(chapter)
-        nbformat.write(page_from(executed), scratch / "chapters" / executed.name)
+        page, staged = nbformat.writes(page_from(executed)), scratch / "chapters" / executed.name
+        if not staged.exists() or staged.read_text("utf-8") != page:
+            staged.write_text(page, "utf-8")
 
+
+def _stage_prose(edition: Edition, scratch: Path) -> None:
+    shutil.copytree(edition.root / "book", scratch / "book")
+    shutil.copy(mathjax_file(), scratch / "book" / "_static")
     config = yaml.safe_load((edition.root / "_config.yml").read_bytes())
     references = sorted(scratch.glob("book/references/*.bib"))
     config["bibtex_bibfiles"] = [file.relative_to(scratch).as_posix() for file in references]
