@@ -129,3 +129,13 @@ def test_an_upgrade_discards_the_fits_that_use_the_package(
     )
     forget_the_library()
     assert {name for name in names if cache_key(getattr(li, name)) != before[name]} == discarded
+
+
+def test_a_package_imported_inside_a_chapters_function_counts(library, monkeypatch):
+    source = "def experiment():\n    from tslearn.metrics import dtw\n    return dtw"
+    before, version = key_of(source), dependencies.metadata.version
+    monkeypatch.setattr(
+        dependencies.metadata, "version", lambda name: "99" if name == "tslearn" else version(name)
+    )
+    forget_the_library()
+    assert key_of(source) != before

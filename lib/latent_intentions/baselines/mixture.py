@@ -145,7 +145,7 @@ class MixtureFit(Fit):
         errors = errors.where(np.isfinite(errors["standard_error"]), axis="index")
         return summary_table(PARAMETERS, self.model.values, *errors.to_numpy().T)
 
-    def plot(self) -> "Figure":
+    def _draw(self) -> "Figure":
         """Each rule's line, with one sd either side, and the chance of a tremble by round."""
         from latent_intentions.drawing.baselines import plot_rules
 

@@ -86,7 +86,7 @@ def planted_panel(
         others = (np.bincount(group, own)[group] - own) / (_GROUP_SIZE - 1)
         shares[:, t] = own
     person, index = np.nonzero(np.arange(max(lengths)) < n_rounds[:, None])
-    names = np.array([f"p{number:06d}" for number in range(n)])
+    names = np.array([f"simulated/p{number:06d}" for number in range(n)])
     columns = {
         "study": "simulated",
         "group": group[person],

@@ -74,7 +74,7 @@ class Typology(Clusters, Fit):
         index = pd.MultiIndex.from_tuples(rows, names=["type", "quantity"])
         return summary_table(index, *np.transpose(parts))
 
-    def plot(self) -> "Figure":
+    def _draw(self) -> "Figure":
         """What each type gives through the game, beside what their group mates give."""
         from latent_intentions.drawing.types import plot_types
 

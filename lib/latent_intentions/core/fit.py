@@ -47,9 +47,14 @@ class Fit(ABC):
         Intervals are at 95%, and clustered by unit. NaN marks a figure that has none.
         """
 
-    @abstractmethod
     def plot(self) -> "Figure":
         """The one figure that explains the fit."""
+        from latent_intentions.drawing.theme import stamp_simulated
+
+        figure = self._draw()
+        if self._is_simulated():
+            stamp_simulated(figure)
+        return figure
 
     def save(self, path: str | Path) -> None:
         """Write the fit to a file that `load_fit` opens, in this release and every later one.
@@ -59,6 +64,10 @@ class Fit(ABC):
         write_archive(self, Path(path).expanduser())
 
     @abstractmethod
+    def _draw(self) -> "Figure":
+        """What `plot` shows."""
+
+    @abstractmethod
     def _headline(self) -> str:
         """What was fitted, to how many people, and whether the search converged."""
 
@@ -66,14 +75,21 @@ class Fit(ABC):
         """A sentence for each thing about the fit that is fragile."""
         return []
 
+    def _is_simulated(self) -> bool:
+        """The library's simulators say so in the ids of their people."""
+        return bool(self.labels.index.str.contains("simulated").all())
+
+    def _notes(self) -> list[str]:
+        return [*self._cautions(), *(["These data are simulated."] if self._is_simulated() else [])]
+
     def __repr__(self) -> str:
         width = max(map(len, self._shares()))
         shares = [f"  {name:<{width}}  {share:4.0%}" for name, share in self._shares().items()]
-        return "\n".join([self._headline(), *shares, *self._cautions()])
+        return "\n".join([self._headline(), *shares, *self._notes()])
 
     def _repr_html_(self) -> str:
         table = pd.DataFrame({"people": self._shares()}).to_html(float_format="{:.0%}".format)
-        cautions = "".join(f"<p>{escape(caution)}</p>" for caution in self._cautions())
+        cautions = "".join(f"<p>{escape(caution)}</p>" for caution in self._notes())
         return f"<p><b>{escape(self._headline())}</b></p>{table}{cautions}"
 
     def _shares(self) -> dict[str, float]:

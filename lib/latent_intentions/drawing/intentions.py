@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from latent_intentions.core.arrays import Floats
 from latent_intentions.drawing import theme
 from latent_intentions.drawing.colours import intention_colours
 
@@ -35,7 +34,7 @@ def stage_axis(axes: Axes) -> None:
     last.label1.set_horizontalalignment("right")
 
 
-def plot_mix(axes: Axes, stage: pd.Series, posterior: Floats, names: Sequence[str]) -> None:
+def plot_mix(axes: Axes, stage: pd.Series, posterior: np.ndarray, names: Sequence[str]) -> None:
     """Stack each intention's mean probability, from the first round to the last."""
     mix = pd.DataFrame(posterior).groupby(stage.to_numpy()).mean()
     axes.stackplot(mix.index, mix.T, colors=intention_colours(names), labels=names, lw=0)
@@ -45,7 +44,7 @@ def plot_mix(axes: Axes, stage: pd.Series, posterior: Floats, names: Sequence[st
 
 
 @theme.themed()
-def plot_intentions(panel: pd.DataFrame, posterior: Floats, names: Sequence[str]) -> Figure:
+def plot_intentions(panel: pd.DataFrame, posterior: np.ndarray, names: Sequence[str]) -> Figure:
     """The mean `share` under each intention by `others_last`, beside their mix through the game."""
     figure, (responses, mix) = plt.subplots(1, 2)
     seen = (panel["others_last"] * 5).round().to_numpy() / 5

@@ -20,6 +20,7 @@ BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, YELLOW, INK, GREY = "#CC79A7", "#56B4E9", "#F0E442", "#222222", "#8C8C8C"
 PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, INK, GREY)
 SHARE_COLOURMAP = "viridis"
+_STAMP = "SIMULATED DATA"
 _STYLE = {
     "figure.figsize": (WIDTH, 3.4),
     "figure.constrained_layout.use": True,
@@ -83,10 +84,12 @@ def share_axis(axes: Axes, label: str = "Share of endowment given") -> Axes:
 
 def stamp_simulated(figure: Figure) -> None:
     """Mark a figure above its top edge, so that the mark travels with a copy of the image."""
+    if any(text.get_text() == _STAMP for text in figure.texts):
+        return
     if figure.legends:
         # Saving extends the edge, and a legend that is tied to it would follow, onto the mark.
         figure.draw_without_rendering()
         figure.set_layout_engine("none")
         for legend in figure.legends:
             legend.set_bbox_to_anchor((0, 0, 1, 1), figure.transFigure)
-    figure.text(1, 1, "SIMULATED DATA", ha="right", va="bottom", size=7.5, weight="bold", color=RED)
+    figure.text(1, 1, _STAMP, ha="right", va="bottom", size=7.5, weight="bold", color=RED)

@@ -140,7 +140,7 @@ class IntentionFit(Fit):
         index = pd.MultiIndex.from_tuples(rows, names=["intention", "quantity"])
         return summary_table(index, *np.transpose(parts))
 
-    def plot(self) -> "Figure":
+    def _draw(self) -> "Figure":
         """What people give under each intention, and the mix of intentions through the game."""
         from latent_intentions.drawing.intentions import plot_intentions
 

@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 import latent_intentions
-from latent_intentions.report.dependencies import PACKAGE, code_digest, is_installed, public_modules
+from latent_intentions.report.dependencies import code_digest, is_installed, public_modules
 from latent_intentions.report.fingerprint import digest
 
 _LOADS = ("LOAD_GLOBAL", "LOAD_NAME")
@@ -103,7 +103,7 @@ class _Reader:
         names = {step.argval for step in steps if step.opcode in dis.hasname}
         loaded = sorted({step.argval for step in steps if step.opname in _LOADS})
         read = {name: function.__globals__[name] for name in loaded if name in function.__globals__}
-        self.modules |= {name for name in names if name.startswith(f"{PACKAGE}.")}
+        self.modules |= {step.argval for step in steps if step.opname == "IMPORT_NAME"}
         if any(item is latent_intentions for item in read.values()):
             self.modules |= {public_modules()[name] for name in names if name in public_modules()}
         enclosed = [cell.cell_contents for cell in function.__closure__ or ()]

@@ -138,7 +138,7 @@ class BayesianFit(Fit):
             sd, (low, high) = draws.std(axis=0), np.quantile(draws, [0.025, 0.975], axis=0)
         return summary_table(index.set_names(["type", "parameter"]), means, sd, low, high)
 
-    def plot(self) -> "Figure":
+    def _draw(self) -> "Figure":
         """How each type answers the others midway through a game, a faint line for each draw."""
         from latent_intentions.drawing.baselines import plot_responses
 

@@ -93,7 +93,7 @@ class ClassoFit(Fit):
             tables[name] = table
         return pd.concat(tables, names=["group", "parameter"]).replace(np.inf, np.nan)
 
-    def plot(self) -> "Figure":
+    def _draw(self) -> "Figure":
         """Each group's slopes with their 95% intervals, and hollow before the bias correction."""
         from latent_intentions.drawing.baselines import plot_slopes
 
