@@ -1,7 +1,7 @@
 """Fit Bayesian types to a panel."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING
 
@@ -24,16 +24,14 @@ from latent_intentions.baselines.bayesian.sampling import (
     quiet,
     sample,
 )
+from latent_intentions.baselines.bayesian.selection import choose_n_types
 from latent_intentions.baselines.openings import openings_of
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.extras import require
 from latent_intentions.core.fit import Fit, summary_table
 from latent_intentions.core.levels import FIVE_LEVELS, Grid
 from latent_intentions.panel.history import History, history_of
-from latent_intentions.stats.cross_validation import join_folds, map_folds
-from latent_intentions.stats.folds import Fold, split_units
 from latent_intentions.stats.scores import mean_log_score
-from latent_intentions.stats.selection import choose_count
 
 if TYPE_CHECKING:
     from arviz import InferenceData
@@ -42,9 +40,6 @@ if TYPE_CHECKING:
 MAX_TYPES = 10
 CONFUSED_ENTROPY = 0.9
 _PREDICTIVE_DRAWS, _PLOTTED_DRAWS = 16, 30
-_FOLDS, _STARTS_IN_A_FOLD = 3, 2
-# A type of a few people has a posterior that is mostly prior, cut off by a cliff.
-_PEOPLE_A_TYPE = 40
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -264,22 +259,7 @@ def _prepare(
     choices = Choices.of(history, grid)
     if n_types is not None:
         return history, choices, n_types, None
-    if choices.n_people < 3:
-        return history, choices, 1, None
-    # With too few units to hold any out, people stand in for them.
-    units = history.units if len(set(history.units)) >= 3 else np.arange(choices.n_people)
-    most = min(max_types, max(2, choices.n_people // _PEOPLE_A_TYPE))
-    folds = split_units(pd.DataFrame({"unit": units}), _FOLDS, seed)
-    trials = {k: partial(_held_out_scores, choices, k, seed) for k in range(1, most + 1)}
-    by_count = {k: join_folds(parts, folds) for k, parts in map_folds(trials, folds).items()}
-    scores = pd.DataFrame(by_count).rename_axis(columns="types")
-    return history, choices, int(choose_count(scores, units)["chosen"].idxmax()), scores.mean()
-
-
-def _held_out_scores(choices: Choices, n_types: int, seed: int, fold: Fold) -> Floats:
-    """The log-likelihood of each person in a fold, at the best mode for everybody else."""
-    modes = find_modes(choices, n_types, _STARTS_IN_A_FOLD, seed, fold.train.astype(float))
-    return evaluate(choices, modes.theta, modes.shares)[0][fold.test]
+    return history, choices, *choose_n_types(choices, history.units, max_types, seed)
 
 
 def _ordered(modes: ModeSearch, choices: Choices, grid: Grid) -> ModeSearch:
