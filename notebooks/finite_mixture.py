@@ -99,7 +99,7 @@ panel = corpus.panel
 # %% tags=["not-own-data"]
 truth = planted_mixture()
 planted = play(truth, planted_people, seed=seed)
-recovered = li.fit_mixture(planted, seed=seed)
+recovered = chapter.cached(li.fit_mixture, planted, seed=seed)
 right = recovered.rules == planted.groupby("participant")["true_type"].first()
 
 # %% tags=["remove-input", "not-own-data"]
@@ -285,9 +285,10 @@ chapter.say(f"""
 # the four rules allows.
 
 # %% tags=["not-own-data"]
-alike = li.fit_mixture(play(planted_mixture((1, 0, 0, 0)), planted_people, seed=seed), seed=seed)
+reciprocators = play(planted_mixture((1, 0, 0, 0)), planted_people, seed=seed)
+alike = chapter.cached(li.fit_mixture, reciprocators, seed=seed)
 switchers = li.simulate_panel(planted_people, seed, types=["switcher"], lengths=[10])
-misfit = li.fit_mixture(switchers, seed=seed)
+misfit = chapter.cached(li.fit_mixture, switchers, seed=seed)
 
 # %% tags=["remove-input", "not-own-data"]
 chapter.table(
@@ -352,7 +353,7 @@ chapter.say(
 by_length = {}
 for n_rounds in (3, 5, 20):
     game = play(truth, planted_people, Game(n_rounds), seed=seed)
-    rules = li.fit_mixture(game, n_starts=4, seed=seed).rules
+    rules = chapter.cached(li.fit_mixture, game, n_starts=4, seed=seed).rules
     by_length[n_rounds] = (rules == game.groupby("participant")["true_type"].first()).mean()
 chapter.table(
     pd.Series(by_length).rename_axis("Rounds").to_frame("Given their true rule"),
