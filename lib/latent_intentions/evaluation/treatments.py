@@ -8,6 +8,7 @@ import pandas as pd
 from latent_intentions.core.fit import Fit
 from latent_intentions.intentions.fit import IntentionFit
 from latent_intentions.intentions.paths import path_summary
+from latent_intentions.panel.history import history_of
 from latent_intentions.panel.schema import ensure_panel
 from latent_intentions.stats.permutation import Contrast, permutation_test
 
@@ -65,7 +66,10 @@ def compare_treatments(
         raise ValueError("A participant has two treatments. Make them two, with one `person`.")
 
     totals, counts = treatment_outcomes(panel, [typology, *filter(None, [fit]), *more])
-    people = panel.drop_duplicates("participant").set_index("participant").loc[totals.index]
+    history = history_of(panel)
+    people = history.panel.iloc[history.bounds[:-1]].set_index("participant")
+    totals, counts = totals.loc[people.index], counts.loc[people.index]
+    people["stratum"] = pd.factorize(people[strata])[0] if strata else 0
     contrasts = {}
     for name in (name for name in names if name != control):
         rows = people["treatment"].isin([control, name])
@@ -73,8 +77,8 @@ def compare_treatments(
             totals[rows],
             counts[rows],
             people.loc[rows, "treatment"] == name,
-            people.loc[rows, "unit"],
-            strata=people.loc[rows, strata] if strata else None,
+            history.units[rows],
+            strata=people.loc[rows, "stratum"],
             n_permutations=n_permutations,
             seed=seed,
         )

@@ -62,9 +62,10 @@ class Likelihood:
         )
         self.cell, self.action = np.divmod(kinds, len(grid))
         # Measured from the chosen level, its own odds are 1 and its probability 1 / (sum of odds).
-        table = feature_table(model.features, view.take(order), dtype, model.definitions)
+        # The difference is taken in double precision, so that a constant in a feature cancels.
+        table = feature_table(model.features, view.take(order), features=model.definitions)
         table -= table[:, None, decisions.actions[order], np.arange(len(order))]
-        self.table = table
+        self.table = table.astype(dtype, copy=False)
         self.feasible = np.ascontiguousarray(decisions.feasible[order].T, dtype=dtype)
         self.observation, self.bounds = np.argsort(order), decisions.bounds
         self.context, self.cues = model.switching_at(view)[1], cue_table(grid)

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from latent_intentions.core.arrays import Floats, Indices
+from latent_intentions.panel.order import order_by_play
 from latent_intentions.panel.schema import ensure_panel
 
 
@@ -16,8 +17,9 @@ from latent_intentions.panel.schema import ensure_panel
 class History:
     """Decisions sorted by participant and round. Person i has rows `bounds[i]:bounds[i + 1]`.
 
-    `order` holds each row's position in the panel as it was given, and `person` the number of the
-    participant who made it.
+    The `participants` are in the order of their play, which no spelling of ids can change, and
+    `units` numbers their independent units in the same way. `order` holds each row's position in
+    the panel as it was given, and `person` the number of the participant who made it.
     """
 
     panel: pd.DataFrame
@@ -25,6 +27,7 @@ class History:
     participants: pd.Index
     person: Indices
     bounds: Indices
+    units: Indices
 
     def __len__(self) -> int:
         return len(self.order)
@@ -51,11 +54,6 @@ class History:
     @property
     def time_left(self) -> Floats:
         return time_left(self.column("round"), self.column("n_rounds"))
-
-    @cached_property
-    def units(self) -> Indices:
-        """Each person's independent unit, numbered from 0."""
-        return pd.factorize(self.panel["unit"].iloc[self.bounds[:-1]], sort=True)[0]
 
     def lag(self, values: NDArray, rounds: int = 1) -> NDArray:
         """Each decision's entry of `values` so many `rounds` before, and NaN if that is absent."""
@@ -106,14 +104,17 @@ def history_of(panel: pd.DataFrame) -> History:
     [nan, 0.5, nan]
     """
     panel = ensure_panel(panel)
-    person, participants = pd.factorize(panel["participant"], sort=True)
+    unit, _, person = order_by_play(panel, "unit", "person", "participant")
     order = np.lexsort((panel["round"].to_numpy(), person))
+    bounds = np.append(0, np.cumsum(np.bincount(person)))
+    first_rows = order[bounds[:-1]]
     return History(
         panel=panel.take(order),
         order=order,
-        participants=pd.Index(participants, name="participant"),
+        participants=pd.Index(panel["participant"].take(first_rows), name="participant"),
         person=person[order],
-        bounds=np.append(0, np.cumsum(np.bincount(person))),
+        bounds=bounds,
+        units=unit[first_rows],
     )
 
 

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from latent_intentions.panel.order import order_by_play
+
 _RESERVED_ONE_IN = 5
 
 
@@ -24,37 +26,36 @@ class Fold(NamedTuple):
 def unit_folds(panel: pd.DataFrame, n_folds: int = 5, seed: int = 0) -> NDArray[np.int64]:
     """Give each row a fold, from 0, so that no unit is split and the folds are of like size.
 
-    Each study is spread over the folds. The order of the rows plays no part.
+    Each study is spread over the folds. The order of the rows and the spelling of ids play no part.
 
     >>> panel = pd.DataFrame({"unit": list("aabbccdd")})
     >>> np.bincount(unit_folds(panel, n_folds=2)).tolist()
     [4, 4]
     """
-    unit_of_row, units = pd.factorize(panel["unit"], sort=True)
+    # scikit-learn takes a second to import, which a fit that needs no folds should not pay.
+    from sklearn.model_selection import StratifiedGroupKFold
+
+    [unit_of_row] = order_by_play(panel, "unit")
+    n_units = unit_of_row.max() + 1
     if n_folds < 2:
         raise ValueError(f"n_folds is {n_folds}; holding data out needs at least 2 folds.")
-    if len(units) < n_folds:
+    if n_units < n_folds:
         raise ValueError(
             f"{n_folds} folds need {n_folds} independent units (groups that never share a "
-            f"member), and the panel has {len(units)}. Ask for fewer folds, or add groups."
+            f"member), and the panel has {n_units}. Ask for fewer folds, or add groups."
         )
-    sizes = np.bincount(unit_of_row)
-    study_of_unit = np.zeros(len(units), dtype=np.int64)
+    shuffled = np.random.default_rng(seed).permutation(n_units)[unit_of_row]
+    studies = np.zeros(len(panel), dtype=np.intp)
     if "study" in panel:
-        np.maximum.at(study_of_unit, unit_of_row, pd.factorize(panel["study"], sort=True)[0])
-
-    # Large units go first, so that small ones can even out what is left.
-    shuffle = np.random.default_rng(seed).permutation(len(units))
-    load = np.zeros((study_of_unit.max() + 1, n_folds), dtype=np.int64)
-    total = np.zeros(n_folds, dtype=np.int64)
-    fold_of_unit = np.empty(len(units), dtype=np.int64)
-    for unit in np.lexsort((shuffle, -sizes)):
-        study = study_of_unit[unit]
-        fold = np.lexsort((total, load[study]))[0]
-        fold_of_unit[unit] = fold
-        load[study, fold] += sizes[unit]
-        total[fold] += sizes[unit]
-    return fold_of_unit[unit_of_row]
+        studies = order_by_play(panel, "study")[0]
+        # scikit-learn objects to a study with fewer rows than folds, which cannot be spread anyway.
+        sizes = np.bincount(studies)
+        studies[sizes[studies] < n_folds] = sizes.argmax()
+    fold_of_row = np.empty(len(panel), dtype=np.int64)
+    splits = StratifiedGroupKFold(n_folds).split(studies, studies, groups=shuffled)
+    for fold, (_, test) in enumerate(splits):
+        fold_of_row[test] = fold
+    return fold_of_row
 
 
 def held_out_units(panel: pd.DataFrame) -> pd.Series:
