@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help book test test-studies test-browser data validate lab lint bench notebooks clean
+.PHONY: help book test test-studies test-browser data reference validate lab lint bench notebooks clean
 
 # The environment from environment.yml is used when it is active; otherwise .venv is made.
 ifdef LATENT_INTENTIONS_CONDA
@@ -40,6 +40,9 @@ test-browser: book ## open every page of the built book in Chromium, offline
 
 data: $(READY) ## download the public studies into data/raw (MIRROR=folder copies them instead)
 	@$(RUN) latent_intentions.panel.download $(call option,--mirror,MIRROR)
+
+reference: $(READY) ## refit the motives' reference to the public studies
+	@$(RUN) latent_intentions.publish.reference
 
 notebooks: $(READY) ## write the paired notebooks/*.ipynb, for papermill or Jupyter
 	@$(RUN) latent_intentions.publish notebooks

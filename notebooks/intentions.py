@@ -61,12 +61,8 @@ from latent_intentions.evaluation.forecasts import Forecasts
 from latent_intentions.intentions.agents import IntentionAgents
 from latent_intentions.intentions.describe import WORDS
 from latent_intentions.intentions.features import FEATURES, feature_table
-from latent_intentions.intentions.fit import (
-    NEGLIGIBLE,
-    IntentionFit,
-    fit_intentions,
-    held_out_scores,
-)
+from latent_intentions.intentions.fit import IntentionFit
+from latent_intentions.intentions.fitting import NEGLIGIBLE, fit_intentions, held_out_scores
 from latent_intentions.intentions.history import MEMORY, Decisions, View, n_states
 from latent_intentions.intentions.linear import CUES, LinearModel
 from latent_intentions.intentions.model import Decoding, IntentionModel, policies_of, predict_levels

@@ -48,7 +48,8 @@ from latent_intentions.drawing import theme
 from latent_intentions.drawing.colours import intention_colours, model_colour
 from latent_intentions.drawing.theme import panels
 from latent_intentions.economy.corpus import PlayerType
-from latent_intentions.intentions.fit import NEGLIGIBLE, IntentionFit, held_out_scores
+from latent_intentions.intentions.fit import IntentionFit
+from latent_intentions.intentions.fitting import NEGLIGIBLE, held_out_scores
 from latent_intentions.panel.studies.catalogue import study_name
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import CANNOT_TELL, DOES_NOT_HOLD, HOLDS, Claim

@@ -8,7 +8,7 @@ from benchmarks.tables import write_table
 import latent_intentions as li
 from latent_intentions.core.parallel import map_tasks
 from latent_intentions.intentions.features import FEATURES
-from latent_intentions.intentions.fit import NEGLIGIBLE, held_out_scores
+from latent_intentions.intentions.fitting import NEGLIGIBLE, held_out_scores
 from latent_intentions.publish.definitions import load_definitions
 from latent_intentions.stats.clustered import clustered_mean
 

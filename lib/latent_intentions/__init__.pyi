@@ -7,7 +7,7 @@ from .clustering.typology import cluster_players as cluster_players
 from .economy.corpus import simulate_panel as simulate_panel
 from .evaluation.comparison import compare_models as compare_models
 from .evaluation.treatments import compare_treatments as compare_treatments
-from .intentions.fit import fit_intentions as fit_intentions
+from .intentions.fitting import fit_intentions as fit_intentions
 from .panel.reading.experiment import read_panel as read_panel
 from .panel.studies.catalogue import load_strategy_tables as load_strategy_tables
 from .panel.studies.catalogue import load_studies as load_studies

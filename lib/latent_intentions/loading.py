@@ -22,6 +22,8 @@ from latent_intentions.core.levels import Grid
 from latent_intentions.intentions.features import Features
 from latent_intentions.intentions.fit import IntentionFit, with_features
 from latent_intentions.intentions.linear import LinearModel
+from latent_intentions.intentions.motives.fit import MotiveFit
+from latent_intentions.intentions.motives.model import MotiveModel, Parameters
 from latent_intentions.intentions.published import TabularModel
 from latent_intentions.intentions.settings import Settings
 from latent_intentions.intentions.tabular import TabularHIQL
@@ -32,7 +34,16 @@ _SHARED: tuple[type, ...] = (EMResult, Estimate, Grid)
 
 _TYPOLOGY: tuple[type, ...] = (ChoiceOfK, Metric, Partition, Spectrum, Trajectories, Typology)
 
-_INTENTIONS: tuple[type, ...] = (IntentionFit, LinearModel, Settings, TabularHIQL, TabularModel)
+_INTENTIONS: tuple[type, ...] = (
+    IntentionFit,
+    MotiveFit,
+    MotiveModel,
+    Parameters,
+    LinearModel,
+    Settings,
+    TabularHIQL,
+    TabularModel,
+)
 
 _BASELINES: tuple[type, ...] = (
     *(MixtureFit, Mixture),

@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 import latent_intentions as li
 from latent_intentions.economy.corpus import PlayerType
 from latent_intentions.intentions.describe import find_redundant
-from latent_intentions.intentions.fit import NEGLIGIBLE, held_out_scores
+from latent_intentions.intentions.fitting import NEGLIGIBLE, held_out_scores
 from latent_intentions.stats.selection import choose_count
 
 FLIPPERS = [PlayerType("a", "keep", "give", flip=0.1), PlayerType("b", "give", "keep", flip=0.1)]

@@ -33,12 +33,17 @@ class Game:
     endowment: float = 20.0
     choice_step: float = 1.0
     mpcr: float = 0.4
+    length_known: bool = True
 
     def __post_init__(self) -> None:
         if self.n_rounds < 1 or self.group_size < 2:
             raise ValueError("A game needs at least 1 round, and groups of at least 2.")
         if self.endowment <= 0 or not 0 <= self.choice_step <= self.endowment:
             raise ValueError("The endowment must be positive, and the step from 0 up to it.")
+
+    def rounds_left(self, round_number: int) -> float:
+        """As far as the players know, with this round included; infinite if they were not told."""
+        return self.n_rounds - round_number + 1 if self.length_known else np.inf
 
     def payoff(self, own: ArrayLike, others: ArrayLike) -> Floats:
         """A round's earnings in endowments, given one's own share and the others' mean share.
@@ -187,7 +192,7 @@ def play(
             "treatment": "simulated",
             "mpcr": game.mpcr,
             "matching": matching,
-            "length_known": True,
+            "length_known": game.length_known,
             "standard": True,
             **columns,
         }

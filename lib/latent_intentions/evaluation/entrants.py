@@ -16,7 +16,7 @@ from latent_intentions.baselines.mixture import fit_mixture
 from latent_intentions.baselines.naive import fit_frequencies, fit_last_choice
 from latent_intentions.baselines.type_tables import fit_type_tables
 from latent_intentions.core.arrays import Floats
-from latent_intentions.intentions.fit import fit_intentions
+from latent_intentions.intentions.fitting import fit_intentions
 from latent_intentions.stats.folds import split_units
 from latent_intentions.stats.scores import mean_log_score
 

@@ -34,7 +34,7 @@ class IntentionAgents:
         start: ArrayLike | None = None,
     ) -> None:
         self.model = model
-        self.intention = draw_rows(_starting_beliefs(model, n_people, start), rng)
+        self.intention = draw_rows(starting_beliefs(model, n_people, start), rng)
         self._blocks = [slice(first, first + _BLOCK) for first in range(0, n_people, _BLOCK)]
         self._views: list[View] = []
 
@@ -42,7 +42,7 @@ class IntentionAgents:
         grid, game = self.model.grid, situation.game
         if not self._views:
             sizes = [len(self.intention[block]) for block in self._blocks]
-            self._views = [View.opening(size, game.n_rounds, grid) for size in sizes]
+            self._views = [View.opening(size, game.rounds_left(1), grid) for size in sizes]
         menu, levels = _menu(grid, game), []
         self.intention = self.intention.copy()
         for position, block in enumerate(self._blocks):
@@ -69,8 +69,8 @@ class Observer:
         self, model: IntentionModel, n_people: int, game: Game, start: ArrayLike | None = None
     ) -> None:
         self.model = model
-        self.beliefs = self.filtered = _starting_beliefs(model, n_people, start)
-        self.view = View.opening(n_people, game.n_rounds, model.grid)
+        self.beliefs = self.filtered = starting_beliefs(model, n_people, start)
+        self.view = View.opening(n_people, game.rounds_left(1), model.grid)
         self._feasible = _menu(model.grid, game)
 
     def forecast(self) -> Floats:
@@ -103,7 +103,7 @@ def replay(model: IntentionModel, panel: pd.DataFrame, seed: int = 0) -> pd.Data
     others = decisions.history.column("others_share")
     shares, intentions = np.empty(len(panel)), np.empty(len(panel), dtype=np.intp)
     view = replace(real.take(now), history=None, rows=None)
-    held = draw_rows(_starting_beliefs(model, len(now), None), rng)
+    held = draw_rows(starting_beliefs(model, len(now), None), rng)
     for position in range(np.diff(decisions.bounds).max()):
         if position:
             view = view.after(shares[now], others[now])
@@ -132,7 +132,7 @@ def replay(model: IntentionModel, panel: pd.DataFrame, seed: int = 0) -> pd.Data
     )
 
 
-def _starting_beliefs(model: IntentionModel, n_people: int, start: ArrayLike | None) -> Floats:
+def starting_beliefs(model: IntentionModel, n_people: int, start: ArrayLike | None) -> Floats:
     beliefs = model.start if start is None else np.asarray(start, dtype=float)
     if beliefs.shape[-1] != len(model.start) or not np.allclose(beliefs.sum(axis=-1), 1):
         raise ValueError(f"start needs {len(model.start)} probabilities a person, summing to 1.")

@@ -1,6 +1,6 @@
 """What each fitted intention does, in figures and in a word, and whether it is needed at all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from latent_intentions.core.arrays import Floats
-from latent_intentions.intentions.history import Decisions
-from latent_intentions.intentions.model import IntentionModel, policies_of
+from latent_intentions.intentions.history import Decisions, View
 
 _NUDGE = 0.25
-_EMPTY_SHARE = 0.01
+EMPTY_SHARE = 0.01
 _SAME_POLICY = 0.05
 
 # The first rule that an intention's profile meets gives its name.
@@ -31,27 +30,25 @@ WORDS: dict[str, tuple[str, Callable[[Any], bool]]] = {
 
 
 def profile_intentions(
-    model: IntentionModel, decisions: Decisions, posterior: Floats
+    policies: Callable[[View], Floats],
+    decisions: Decisions,
+    posterior: Floats,
+    words: Sequence[str] | None = None,
 ) -> pd.DataFrame:
     """A row an intention, over the decisions that `posterior` gives it.
 
     `share` is its part of all decisions and `gives` the mean level chosen. `repeats` is how often
     the last level is chosen again. `responds` is the change in expected giving for each unit by
     which the others' last mean is raised, and `ending` its change if one round is left and not ten.
-    `scatter` is the root mean squared miss of that expectation.
+    `scatter` is the root mean squared miss of that expectation. Unless `words` are given, the
+    `name` follows from those figures.
     """
-    view, values = decisions.view, model.grid.values
+    view, values = decisions.view, decisions.view.grid.values
     lower, higher = (np.clip(view.others + nudge, 0, 1) for nudge in (-_NUDGE, _NUDGE))
-    less, same, more = (
-        values @ policies_of(model, replace(view, others=others), decisions.feasible)
-        for others in (lower, view.others, higher)
-    )
+    same = values @ policies(view)
+    less, more = (values @ policies(view.with_others(others)) for others in (lower, higher))
     early, last = (
-        values
-        @ policies_of(
-            model, replace(view, rounds_left=np.full(len(view), left)), decisions.feasible
-        )
-        for left in (10, 1)
+        values @ policies(replace(view, rounds_left=np.full(len(view), left))) for left in (10, 1)
     )
     repeated = np.where(
         decisions.history.follows, np.diff(decisions.actions, prepend=0) == 0, np.nan
@@ -71,7 +68,7 @@ def profile_intentions(
             "scatter": np.sqrt(mean((values[decisions.actions] - same) ** 2)),
         }
     )
-    words = [
+    words = words or [
         next(word for word, (_, rule) in WORDS.items() if rule(row)) for row in profile.itertuples()
     ]
     profile.insert(0, "name", [f"{k + 1} {word}" for k, word in enumerate(words)])
@@ -86,7 +83,7 @@ def find_redundant(
     An empty one has under 1% of the decisions. Duplicates' policies differ by under 0.05 in total
     variation, on average over the decisions that either of them has.
     """
-    empty = tuple(np.flatnonzero(posterior.mean(axis=0) < _EMPTY_SHARE).tolist())
+    empty = tuple(np.flatnonzero(posterior.mean(axis=0) < EMPTY_SHARE).tolist())
     duplicates = tuple(
         (j, k)
         for j, k in combinations(range(len(policies)), 2)

@@ -13,7 +13,17 @@ from latent_intentions.panel.history import History, history_of
 
 # What a round still weighs in a running mean after one more.
 MEMORY = 0.85
-_MEMORIES = ("level_counts", "fading_sums", "fading_weights")
+# The running means that a player keeps. The others' mean follows the news more closely.
+MEANS = {
+    "own": MEMORY,
+    "margin": MEMORY,
+    "quarters": MEMORY,
+    "middling": MEMORY,
+    "middling margin": MEMORY,
+    "others": 0.4,
+}
+_FADING = np.array(list(MEANS.values()))[:, None]
+_MEMORIES = ("level_counts", "fading_counts", "fading_sums", "fading_weights")
 _ARRAYS = ("round", "rounds_left", "own", "others", *_MEMORIES)
 
 
@@ -21,18 +31,21 @@ _ARRAYS = ("round", "rounds_left", "own", "others", *_MEMORIES)
 class View:
     """The past as each of many players sees it. Players run along every array's last axis.
 
-    `rounds_left` counts the present round. `own` and `others` are the shares of the round before,
-    and are NaN where that round was not played or not seen. `level_counts` counts the past choices
-    of each level. `fading_sums` and `fading_weights` give three running means: of one's own share,
-    of the margin by which one exceeded what the others had just given, and of whether one gave
-    whole quarters. Recorded players are the `rows` of a `history`; simulated ones have neither.
+    `rounds_left` counts the present round, and is infinite if the length was not told. `own` and
+    `others` are the shares of the round before, and are NaN where that round was not played or not
+    seen. `level_counts` counts the past choices of each level, and `fading_counts` the recent ones.
+    `fading_sums` and `fading_weights` give the running `MEANS`: of one's own share, of the margin
+    by which one exceeded the others, of whether one gave whole quarters, of the first two again
+    for *middling* gifts alone (neither nothing nor everything), and of the others' share.
+    Recorded players are the `rows` of a `history`; simulated ones have neither.
     """
 
     round: Indices
-    rounds_left: Indices
+    rounds_left: Floats
     own: Floats
     others: Floats
     level_counts: Floats
+    fading_counts: Floats
     fading_sums: Floats
     fading_weights: Floats
     grid: Grid
@@ -43,36 +56,53 @@ class View:
         return len(self.own)
 
     @classmethod
-    def opening(cls, n_players: int, n_rounds: int, grid: Grid) -> "View":
-        """Players who have seen nothing yet."""
+    def opening(cls, n_players: int, n_rounds: float, grid: Grid) -> "View":
+        """Players who have seen nothing yet. `n_rounds` is infinite if they are not told it."""
         return cls(
             round=np.ones(n_players, dtype=np.intp),
-            rounds_left=np.full(n_players, n_rounds),
+            rounds_left=np.full(n_players, n_rounds, dtype=float),
             own=np.full(n_players, np.nan),
             others=np.full(n_players, np.nan),
             level_counts=np.zeros((len(grid), n_players)),
-            fading_sums=np.zeros((3, n_players)),
-            fading_weights=np.zeros((3, n_players)),
+            fading_counts=np.zeros((len(grid), n_players)),
+            fading_sums=np.zeros((len(MEANS), n_players)),
+            fading_weights=np.zeros((len(MEANS), n_players)),
             grid=grid,
         )
 
     def after(self, own: Floats, others: Floats) -> "View":
         """The view one round later, once these shares have been given and seen."""
         in_quarters = abs(4 * own - np.rint(4 * own)) < 1e-9
-        terms = np.array([own, own - self.others, in_quarters])
+        level = self.grid.level_of(own)
+        middling = np.where((level > 0) & (level < len(self.grid) - 1), own, np.nan)
+        margins = own - self.others, middling - self.running_mean("others")
+        terms = np.array([own, margins[0], in_quarters, middling, margins[1], others])
         unseen = np.isnan(terms)
         terms[unseen] = 0
-        chosen = np.arange(len(self.grid))[:, None] == self.grid.level_of(own)
+        chosen = np.arange(len(self.grid))[:, None] == level
         return View(
             round=self.round + 1,
             rounds_left=self.rounds_left - 1,
             own=own,
             others=others,
             level_counts=self.level_counts + chosen,
-            fading_sums=MEMORY * self.fading_sums + terms,
-            fading_weights=MEMORY * self.fading_weights + ~unseen,
+            fading_counts=MEMORY * self.fading_counts + chosen,
+            fading_sums=_FADING * self.fading_sums + terms,
+            fading_weights=_FADING * self.fading_weights + ~unseen,
             grid=self.grid,
         )
+
+    def running_mean(self, name: str, prior_rounds: float = 0.0) -> Floats:
+        """One of the `MEANS`, as if `prior_rounds` of zeros had been seen too. NaN if none was."""
+        row = list(MEANS).index(name)
+        with np.errstate(invalid="ignore"):
+            return self.fading_sums[row] / (self.fading_weights[row] + prior_rounds)
+
+    def with_others(self, others: Floats) -> "View":
+        """The view if the others had given this in the round before."""
+        sums = self.fading_sums.copy()
+        sums[list(MEANS).index("others")] += np.nan_to_num(others - self.others)
+        return replace(self, others=others, fading_sums=sums)
 
     def take(self, players: Indices) -> "View":
         rows = None if self.rows is None else self.rows[players]
@@ -120,11 +150,10 @@ class Decisions:
     @classmethod
     def of(cls, panel: pd.DataFrame, grid: Grid) -> "Decisions":
         history = history_of(panel)
-        rounds, length = (history.column(name).astype(np.intp) for name in ("round", "n_rounds"))
         view = replace(
             View.opening(len(history), 0, grid),
-            round=rounds,
-            rounds_left=np.maximum(length - rounds + 1, 1),
+            round=history.column("round").astype(np.intp),
+            rounds_left=history.rounds_left,
             own=history.own,
             others=history.others,
             history=history,

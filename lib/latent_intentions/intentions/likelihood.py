@@ -9,16 +9,14 @@ from scipy.linalg import block_diag
 
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.messages import Chain, Smoothed, smooth_chain
-from latent_intentions.intentions.features import feature_table
+from latent_intentions.intentions.choices import ChoiceLikelihood
 from latent_intentions.intentions.history import Decisions
 from latent_intentions.intentions.linear import LinearModel, cue_table
-from latent_intentions.intentions.planning import Planner
 
 # Weak normal priors keep every parameter finite where the data are few or never show a switch.
 _WEIGHT_SD, _ODDS_SD, _MOVE_MEAN = 3.0, 2.0, -3.0
 # Where a wish to give and a habit of giving explain the same choices, the wish costs less.
 _GIVING_SD = 10.0
-_LARGEST_GAP = 60.0
 _ROWS_FOR_CURVATURE = 6000
 
 
@@ -42,65 +40,25 @@ class Evaluation:
 
 
 class Likelihood:
-    """One set of decisions, laid out for evaluating many models shaped like `model`.
-
-    Single precision is twice as fast and serves for the search; derivatives by differences need
-    double.
-    """
+    """One set of decisions, laid out for evaluating many models shaped like `model`."""
 
     def __init__(self, decisions: Decisions, model: LinearModel, dtype: DTypeLike) -> None:
-        view, grid = decisions.view, model.grid
-        self.planner = Planner.of(
-            model.reactions, model.definitions, model.discount, grid, view.rounds_left.max()
+        self.choices = ChoiceLikelihood(
+            decisions, model.definitions, model.reactions, model.discount, dtype
         )
-        # Decisions with the same future and the same choice lie together, so that one value can
-        # be repeated over them and their residuals summed in runs.
-        kind = self.planner.cells(view) * len(grid) + decisions.actions
-        order = np.argsort(kind, kind="stable")
-        kinds, self.run_starts, self.run_lengths = np.unique(
-            kind[order], return_index=True, return_counts=True
-        )
-        self.cell, self.action = np.divmod(kinds, len(grid))
-        # Measured from the chosen level, its own odds are 1 and its probability 1 / (sum of odds).
-        # The difference is taken in double precision, so that a constant in a feature cancels.
-        table = feature_table(model.features, view.take(order), features=model.definitions)
-        table -= table[:, None, decisions.actions[order], np.arange(len(order))]
-        self.table = table.astype(dtype, copy=False)
-        self.feasible = np.ascontiguousarray(decisions.feasible[order].T, dtype=dtype)
-        self.observation, self.bounds = np.argsort(order), decisions.bounds
-        self.context, self.cues = model.switching_at(view)[1], cue_table(grid)
+        self.bounds = decisions.bounds
+        self.context, self.cues = model.switching_at(decisions.view)[1], cue_table(model.grid)
         self.prior_mean, self.prior_precision = prior_of(model)
 
     def evaluate(self, model: LinearModel) -> Evaluation:
         """By Fisher's identity, the gradient is that of EM's expected log-likelihood."""
-        dtype, (k, n_features) = self.table.dtype, model.weights.shape
-        flat = self.table.reshape(n_features, -1)
-        odds = (model.weights.astype(dtype) @ flat).reshape(k, *self.table.shape[1:])
-        runs = np.arange(len(self.cell))
-        if model.discount:
-            future, solution = self.planner.future_values(model.weights)
-            ahead = future.take(self.cell, axis=2)
-            ahead -= ahead[:, None, self.action, runs]
-            odds += ahead.astype(dtype).repeat(self.run_lengths, axis=2)
-        np.exp(np.clip(odds, -_LARGEST_GAP, _LARGEST_GAP, out=odds), out=odds)
-        odds *= self.feasible
-        chosen = 1 / odds.sum(axis=1)
+        k, odds = len(model.weights), self.choices.odds(model.weights)
         start, switching = model.start, model.switching_table
         expected = smooth_chain(
-            Chain(start, switching, self.context, chosen.T, self.observation, self.bounds)
+            Chain(start, switching, self.context, odds.chosen.T, self.choices.column, self.bounds)
         )
+        weights, choices = self.choices.gradient(odds, expected.observation_counts.T)
 
-        # Each level's expected count in each intention. Tiny numbers would slow the processor.
-        choices = odds
-        choices *= np.maximum(expected.observation_counts.T * chosen, 1e-11, dtype=dtype)[:, None]
-        weights = -(choices.reshape(k, -1) @ flat.T).astype(float)
-        if model.discount:
-            residuals = -np.add.reduceat(choices, self.run_starts, axis=2).astype(float)
-            residuals[:, self.action, runs] -= residuals.sum(axis=1)
-            cells, firsts = np.unique(self.cell, return_index=True)
-            slopes = np.zeros(future.shape)
-            slopes[:, :, cells] = np.add.reduceat(residuals, firsts, axis=2)
-            weights += self.planner.gradient(slopes, solution)
         counts = expected.switch_counts
         moves = (counts - counts.sum(axis=2, keepdims=True) * switching) * (1 - np.eye(k))
         gradient = replace(
@@ -121,7 +79,7 @@ class Likelihood:
     def curvature(self, model: LinearModel, at: Evaluation) -> Floats:
         """Roughly minus the Hessian if the intentions were seen. It only steers the search."""
         stride = math.ceil(len(self.context) / _ROWS_FOR_CURVATURE)
-        table, blocks = np.ascontiguousarray(self.table[:, :, ::stride]), []
+        table, blocks = np.ascontiguousarray(self.choices.table[:, :, ::stride]), []
         for choices in at.choices[:, :, ::stride]:
             mean = np.einsum("fan,an->fn", table, choices) / choices.sum(axis=0)
             spread = ((table - mean[:, None]) * np.sqrt(choices)).reshape(len(table), -1)

@@ -1,4 +1,4 @@
-"""Intentions whose rewards are linear in named features."""
+"""The forecaster: intentions with free weights on named features."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -12,9 +12,9 @@ from scipy.special import softmax
 
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.core.levels import Grid
-from latent_intentions.intentions.features import FEATURES, Feature, feature_table
+from latent_intentions.intentions.features import FEATURES, Feature
 from latent_intentions.intentions.history import View
-from latent_intentions.intentions.planning import HORIZON, Planner
+from latent_intentions.intentions.planning import HORIZON, PlannedValues, Planner
 from latent_intentions.intentions.tabular import Switching
 
 CUES = ("the others' last level", "one's own last level")
@@ -69,14 +69,7 @@ class LinearModel:
 
     def action_values(self, view: View, dtype: DTypeLike = np.float64) -> NDArray:
         """Q for each intention, level and player."""
-        planner, future = self._plan
-        table = feature_table(self.features, view, dtype, self.definitions)
-        values = (self.weights.astype(dtype) @ table.reshape(len(table), -1)).reshape(
-            -1, *table.shape[1:]
-        )
-        if self.discount:
-            values += future.astype(dtype).take(planner.cells(view), axis=2)
-        return values
+        return self._values.at(view, dtype)
 
     def rewards(self) -> pd.DataFrame:
         """The weights: a row an intention, and a column a feature."""
@@ -125,9 +118,9 @@ class LinearModel:
         return {name: known[name] for name in self.features}
 
     @cached_property
-    def _plan(self) -> tuple[Planner, Floats]:
+    def _values(self) -> PlannedValues:
         planner = Planner.of(self.reactions, self.definitions, self.discount, self.grid, HORIZON)
-        return planner, np.ascontiguousarray(planner.future_values(self.weights)[0])
+        return PlannedValues(self.weights, self.definitions, planner)
 
 
 def cue_table(grid: Grid) -> Floats:

@@ -1,10 +1,9 @@
 """What any model of intentions in the public goods game offers, and what follows from it."""
 
 from dataclasses import dataclass
-from typing import Protocol, Self
+from typing import Protocol
 
 import numpy as np
-import pandas as pd
 from numpy.typing import DTypeLike, NDArray
 from scipy.special import softmax
 
@@ -29,20 +28,11 @@ class IntentionModel(Protocol):
     @property
     def start(self) -> Floats: ...
 
-    @property
-    def n_parameters(self) -> int: ...
-
     def action_values(self, view: View, dtype: DTypeLike = np.float64) -> NDArray:
         """Q, up to a constant for each intention and player (K x levels x players)."""
 
     def switching_at(self, view: View) -> tuple[Floats, Indices]:
         """A table of K x K matrices, and which of them leads each player into this round."""
-
-    def rewards(self) -> pd.DataFrame:
-        """What each intention is after."""
-
-    def reordered(self, order: Indices) -> Self:
-        """The same model, with intention `order[k]` now called k."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.core.levels import Grid
@@ -18,7 +19,7 @@ from latent_intentions.intentions.features import Feature, feature_table
 from latent_intentions.intentions.history import Decisions, View, n_states
 from latent_intentions.intentions.state_action import NoPanelError
 
-# An end that is further off than this is planned for as if it were this far.
+# An end that is further off than this, or was not announced, is planned for as if it were this far.
 HORIZON = 30
 
 
@@ -35,6 +36,10 @@ class Planner:
     def horizon(self) -> int:
         return self.features.shape[1]
 
+    @property
+    def n_cells(self) -> int:
+        return self.horizon * len(self.transitions)
+
     @classmethod
     def of(
         cls,
@@ -42,7 +47,7 @@ class Planner:
         features: Mapping[str, Feature],
         discount: float,
         grid: Grid,
-        horizon: int,
+        horizon: float,
     ) -> "Planner":
         """Set out the problem, given `reactions[s, m]`, the chance of the others' next level m."""
         size, count = len(grid), len(reactions)
@@ -51,11 +56,11 @@ class Planner:
         transitions[:, :, :-1] = np.einsum("sm,ac->samc", reactions, np.eye(size)).reshape(
             count, size, -1
         )
-        horizon = min(horizon, HORIZON) if discount else 1
+        horizon = int(min(horizon, HORIZON)) if discount else 1
         view = replace(
             View.opening(horizon * count, 0, grid),
             round=np.full(horizon * count, 2),
-            rounds_left=np.arange(horizon, 0, -1).repeat(count),
+            rounds_left=np.arange(horizon, 0.0, -1).repeat(count),
             own=np.tile([*np.tile(grid.values, size), np.nan], horizon),
             others=np.tile([*grid.values.repeat(size), np.nan], horizon),
         )
@@ -67,7 +72,7 @@ class Planner:
 
     def cells(self, view: View) -> Indices:
         """Each player's step and state, as one index into the table of `future_values`."""
-        step = self.horizon - np.minimum(view.rounds_left, self.horizon)
+        step = self.horizon - np.minimum(view.rounds_left, self.horizon).astype(np.intp)
         return step * len(self.transitions) + view.state
 
     def future_values(self, weights: Floats) -> tuple[Floats, Solution]:
@@ -88,6 +93,24 @@ class Planner:
         arrivals[1:] = self.discount * np.tensordot(slopes[:-1], self.transitions, 2)
         visits = occupancy(self.transitions, solution.policy, arrivals, self.discount)
         return np.tensordot(visits.swapaxes(0, 1), self.features, ((1, 2, 3), (1, 2, 3)))
+
+
+class PlannedValues:
+    """Action values from reward `weights` (K x features): this round's reward, and the plan's."""
+
+    def __init__(self, weights: Floats, features: Mapping[str, Feature], planner: Planner) -> None:
+        self.features, self.planner = features, planner
+        self.future = np.ascontiguousarray(planner.future_values(weights)[0])
+        used = np.flatnonzero(weights.any(axis=0))
+        self.names, self.weights = np.array(list(features))[used].tolist(), weights[:, used]
+
+    def at(self, view: View, dtype: DTypeLike = np.float64) -> NDArray:
+        """Q for each row of weights, level and player."""
+        table = feature_table(self.names, view, dtype, self.features)
+        values = np.tensordot(self.weights.astype(dtype), table, 1)
+        if self.planner.discount:
+            values += self.future.astype(dtype).take(self.planner.cells(view), axis=2)
+        return values
 
 
 def estimate_reactions(decisions: Decisions, grid: Grid) -> Floats:

@@ -13,7 +13,7 @@ from latent_intentions.intentions.published import fit_tabular
 from latent_intentions.intentions.search import fit_linear
 from latent_intentions.intentions.tabular import Switching
 
-Form = Literal["features", "published", "published with inertia"]
+Form = Literal["motives", "features", "published", "published with inertia"]
 
 MAX_STARTS = 1000
 # On held-out groups of the public studies the score is flat from 0 to 0.6, and falls beyond.
@@ -24,7 +24,7 @@ DISCOUNT = 0.3
 class Settings:
     """The options of `fit_intentions`, which explains them. `formulas` defines the `features`."""
 
-    form: Form = "features"
+    form: Form = "motives"
     switching: Switching | None = None
     discount: float | None = None
     features: tuple[str, ...] | None = None
@@ -53,19 +53,32 @@ class Settings:
             raise ValueError(f"discount is {self.discount}; it must be at least 0 and under 1.")
         checked_count("n_starts", self.n_starts, MAX_STARTS)
         if self.features is not None and self.form != "features":
-            raise ValueError(f"The form {self.form!r} has a table of rewards, not features.")
+            raise ValueError(f"The form {self.form!r} has rewards of its own, not features.")
+
+    @property
+    def is_tabular(self) -> bool:
+        return self.form.startswith("published")
+
+    @property
+    def switching_in_use(self) -> Switching:
+        return self.switching or ("constant" if self.is_tabular else "state")
+
+    @property
+    def discount_in_use(self) -> float:
+        if self.discount is not None:
+            return self.discount
+        return 0.9 if self.is_tabular else DISCOUNT
 
     def estimate(self, decisions: Decisions, n_intentions: int) -> EMResult:
-        """Fit the model that these settings describe."""
-        linear = self.form == "features"
+        """Fit the forecaster or the table that these settings describe."""
         shared: dict[str, Any] = {
-            "switching": self.switching or ("state" if linear else "constant"),
-            "discount": (DISCOUNT if linear else 0.9) if self.discount is None else self.discount,
+            "switching": self.switching_in_use,
+            "discount": self.discount_in_use,
             "grid": self.grid,
             "n_starts": self.n_starts,
             "seed": self.seed,
         }
-        if linear:
+        if not self.is_tabular:
             features = self.features or tuple(FEATURES)
             return fit_linear(decisions, n_intentions, features, self.formulas, **shared)
         return fit_tabular(decisions, n_intentions, inertia=self.form != "published", **shared)

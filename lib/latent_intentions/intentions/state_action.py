@@ -24,7 +24,7 @@ class StateAction:
         own: One's share in the round before.
         others: The others' mean share in the round before.
         round: The round, from 1.
-        rounds_left: The rounds that are left, this one included.
+        rounds_left: The rounds that are left, this one included; infinite if people were not told.
     """
 
     def __init__(self, view: View, dtype: DTypeLike = np.float64) -> None:
@@ -38,9 +38,26 @@ class StateAction:
         self.is_extreme = (level == 0) | (level == len(view.grid) - 1)
         self.is_half = level == view.grid.level_of(0.5)
         self.times_chosen = view.level_counts.astype(dtype)
-        with np.errstate(invalid="ignore"):
-            means = (view.fading_sums / view.fading_weights).astype(dtype)
-        self.own_mean, self.usual_margin, self.quarters_part = means
+        self.recently_chosen = view.fading_counts.astype(dtype)
+        self.own_mean = view.running_mean("own").astype(dtype)
+        self.usual_margin = view.running_mean("margin").astype(dtype)
+        self.quarters_part = view.running_mean("quarters").astype(dtype)
+
+    @cached_property
+    def others_mean(self) -> NDArray:
+        """The others' running mean. A planner, who has no memory, takes their last share."""
+        mean = self._view.running_mean("others").astype(self._dtype)
+        return np.where(np.isnan(mean), self.others, mean)
+
+    @cached_property
+    def middling_mean(self) -> NDArray:
+        """The running mean of one's gifts that were neither nothing nor everything."""
+        return self._view.running_mean("middling").astype(self._dtype)
+
+    @cached_property
+    def middling_margin(self) -> NDArray:
+        """By how much those gifts exceeded the others' running mean, shrunk toward 0."""
+        return self._view.running_mean("middling margin", prior_rounds=0.5).astype(self._dtype)
 
     @cached_property
     def extremes_part(self) -> NDArray:

@@ -52,8 +52,16 @@ class History:
         return self.lag(self.column("others_share"))
 
     @property
+    def rounds_left(self) -> Floats:
+        """The rounds left, this one included. It is infinite for those who were not told."""
+        left = np.maximum(self.column("n_rounds") - self.column("round") + 1, 1)
+        if "length_known" in self.panel:
+            left[self.column("length_known") == 0] = np.inf
+        return left
+
+    @property
     def time_left(self) -> Floats:
-        return time_left(self.column("round"), self.column("n_rounds"))
+        return time_left(self.column("round"), self.rounds_left)
 
     def lag(self, values: NDArray, rounds: int = 1) -> NDArray:
         """Each decision's entry of `values` so many `rounds` before, and NaN if that is absent."""
@@ -118,10 +126,14 @@ def history_of(panel: pd.DataFrame) -> History:
     )
 
 
-def time_left(round_number: ArrayLike, n_rounds: ArrayLike) -> Floats:
+def time_left(round_number: ArrayLike, rounds_left: ArrayLike) -> Floats:
     """The fraction of the game still to come: 1 in round 1, and 0 in the last.
 
-    >>> time_left([1, 3, 5], 5).tolist()
-    [1.0, 0.5, 0.0]
+    Someone who was not told the length takes every round to be the middle one.
+
+    >>> time_left([1, 3, 5, 5], [5, 3, 1, np.inf]).tolist()
+    [1.0, 0.5, 0.0, 0.5]
     """
-    return np.subtract(n_rounds, round_number) / np.maximum(np.subtract(n_rounds, 1), 1)
+    told = np.isfinite(rounds_left)
+    after, before = np.where(told, rounds_left, 1) - 1, np.subtract(round_number, 1)
+    return np.where(told, after / np.maximum(before + after, 1), 0.5)

@@ -4,6 +4,7 @@ A missed decision is an absent row. `others_share` is the mean share of the othe
 decided in the same round, and is NaN only where there was none.
 """
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -68,6 +69,11 @@ def complete_panel(frame: pd.DataFrame) -> pd.DataFrame:
         return _schema().validate(panel)
     except (SchemaError, SchemaErrors) as error:
         raise ValueError(f"The panel is not valid: {str(error)[:400]}") from error
+
+
+def model_columns(panel: pd.DataFrame, extra: Iterable[str] = ()) -> pd.DataFrame:
+    """What a fit keeps of its panel: the columns that models read, and any `extra` ones."""
+    return panel.filter(list(dict.fromkeys([*COLUMNS, "length_known", *sorted(extra)])))
 
 
 @cache

@@ -1,0 +1,1 @@
+"""HIQL with named motives: keep, match and give, the same in every lab."""
