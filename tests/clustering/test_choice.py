@@ -22,3 +22,10 @@ def test_subsets_hold_whole_groups():
 def test_the_common_rule_is_recovered_from_people_who_follow_it():
     alike = fit_common_rule(trajectories(planted_panel(["sluggish"], 2000, noise=0.03)))
     assert (alike.inertia, alike.reciprocity) == pytest.approx((0.7, 0.2), abs=0.1)
+
+
+def test_subsets_do_not_depend_on_how_units_are_spelt():
+    panel = planted_panel(["random"], 120)
+    respelt = panel.assign(unit=panel["unit"].str[::-1])
+    subsets = [unit_subsets(trajectories(one), 0.8, 3, seed=0) for one in (panel, respelt)]
+    np.testing.assert_array_equal(*subsets)

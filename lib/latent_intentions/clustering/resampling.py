@@ -16,7 +16,8 @@ LEAST_UNITS = 10
 
 def unit_subsets(play: Trajectories, share: float, count: int, seed: int) -> list[np.ndarray]:
     """The rows of the people in each of `count` draws of `share` of the units."""
-    unit, names = pd.factorize(play.people["unit"], sort=True)
+    # Units are numbered as they appear, so that the spelling of their ids plays no part.
+    unit, names = pd.factorize(play.people["unit"])
     rng, size = np.random.default_rng(seed), max(1, round(share * len(names)))
     return [np.flatnonzero(rng.permutation(len(names))[unit] < size) for _ in range(count)]
 
