@@ -1,15 +1,20 @@
-"""Newton's method for a small concave function of parameters that have bounds."""
+"""Newton's method for a small concave function of parameters that have bounds.
+
+SciPy's L-BFGS-B, which cannot use the Hessian, makes a mixture several times slower to fit.
+"""
 
 from collections.abc import Callable
 
-from numba import njit
+import numpy as np
+from scipy.optimize import lsq_linear
 
 from latent_intentions.core.arrays import Floats
 
 Objective = Callable[[Floats], tuple[float, Floats, Floats]]
 
 _HALVINGS = 20
-_SWEEPS = 300
+# A rule that nobody follows has a flat likelihood.
+_LEAST_CURVATURE = 1e-10
 
 
 def newton_step(objective: Objective, point: Floats, low: Floats, high: Floats) -> Floats:
@@ -17,32 +22,20 @@ def newton_step(objective: Objective, point: Floats, low: Floats, high: Floats) 
 
     `objective` returns its value, gradient and Hessian.
 
-    >>> import numpy as np
     >>> def parabola(x):
     ...     return -float((x[0] - 3) ** 2), -2 * (x - 3), np.array([[-2.0]])
     >>> newton_step(parabola, np.zeros(1), np.array([0.0]), np.array([2.0])).tolist()
     [2.0]
     """
     value, gradient, hessian = objective(point)
-    trial = _best_in_box(gradient, hessian, point, low, high)
+    # Maximising the quadratic approximation within the bounds is a least-squares problem.
+    curvatures, directions = np.linalg.eigh(-hessian)
+    roots = np.sqrt(np.maximum(curvatures, _LEAST_CURVATURE))
+    matrix, target = (directions * roots).T, gradient @ directions / roots
+    step = lsq_linear(matrix, target, bounds=(low - point, high - point), method="bvls").x
+    trial = np.clip(point + step, low, high)
     for _ in range(_HALVINGS):
         if objective(trial)[0] >= value - 1e-14 * abs(value):
             return trial
         trial = (point + trial) / 2
     return point
-
-
-@njit(cache=True, nogil=True)
-def _best_in_box(
-    gradient: Floats, hessian: Floats, point: Floats, low: Floats, high: Floats
-) -> Floats:
-    """Maximise the quadratic approximation a coordinate at a time; it may be singular."""
-    best, slope = point.copy(), gradient.copy()
-    for _ in range(_SWEEPS):
-        for i in range(len(point)):
-            if hessian[i, i] < -1e-12:
-                moved = min(max(best[i] - slope[i] / hessian[i, i], low[i]), high[i])
-                for j in range(len(point)):
-                    slope[j] += hessian[j, i] * (moved - best[i])
-                best[i] = moved
-    return best
