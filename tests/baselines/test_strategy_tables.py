@@ -49,6 +49,14 @@ def test_planted_tables_come_back_and_random_ones_are_other():
     assert (classify_tables(tables)[truth == "other"] == "other").mean() > 0.95
 
 
+def test_tied_distances_are_not_settled_by_the_ids():
+    tables = pd.DataFrame([[0, 0, 0], [1, 1, 1], [2, 2, 2]], list("abc"))
+    assert (
+        cluster_tables(tables, 2).tolist()
+        == cluster_tables(tables.set_axis(list("cba")), 2).tolist()
+    )
+
+
 def test_clusters_ignore_row_order_and_never_split_identical_rows():
     tables = simulate_tables(pd.Series(TABLE_TYPES * 20))
     shuffled = tables.sample(frac=1, random_state=0)

@@ -70,7 +70,7 @@ def cluster_tables(tables: pd.DataFrame, k: int = 4) -> pd.Series:
     """Cluster rows by Manhattan distance and Ward's linkage, numbered from 0 by their mean.
 
     Ward's rule assumes Euclidean distances, so here it is a heuristic. Ties are settled by the
-    order of the index. Identical rows are never split, so there may be fewer than `k` clusters.
+    replies themselves. Identical rows are never split, so there may be fewer than `k` clusters.
     The method is that of Fallucchi, Luccasen and Turocy (2019).
 
     Args:
@@ -88,8 +88,9 @@ def cluster_tables(tables: pd.DataFrame, k: int = 4) -> pd.Series:
             f"k is {k} for {len(tables):,} rows. Give a k from 1 to the number of rows, and at "
             f"most {_MOST_CLUSTERED:,} rows."
         )
-    order = tables.index.argsort()
-    replies = _replies(tables)[order]
+    replies = _replies(tables)
+    order = np.lexsort(replies.T)
+    replies = replies[order]
     k = min(k, len(np.unique(replies, axis=0)))
     clusters = np.zeros(len(replies), dtype=int)
     if k > 1:
