@@ -42,7 +42,7 @@ _TOLERANCE_PER_DECISION = 1e-9
 _ON_A_BOUND = 1e-3
 _COLUMNS_READ = [
     *("participant", "unit", "round", "share", "others_share"),
-    *("endowment", "choice_step", "n_rounds"),
+    *("endowment", "choice_step", "n_rounds", "length_known"),
 ]
 
 
@@ -229,5 +229,5 @@ def fit_mixture(
         posterior=pd.DataFrame(posterior, history.participants, list(RULES)).sort_index(),
         search=replace(search, parameters=values),
         seed=seed,
-        panel=history.panel[_COLUMNS_READ].reset_index(drop=True),
+        panel=history.panel.filter(_COLUMNS_READ).reset_index(drop=True),
     )

@@ -97,7 +97,7 @@ class MixtureAgents:
         game, model = situation.game, self.model
         if situation.round == 1:
             return draw_openings(model.openings, self.rules, game, model.grid, rng)
-        left = time_left(situation.round, game.n_rounds)
+        left = time_left(situation.round, game.rounds_left(situation.round))
         x = np.where(self.rules == STRATEGIST, left, situation.others)
         shares = self.intercept + self.slope * x + self.sd * rng.standard_normal(len(x))
         menu = Menu.of(game.choice_step, game.endowment)

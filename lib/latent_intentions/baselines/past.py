@@ -42,11 +42,11 @@ def past_of(panel: pd.DataFrame, grid: Grid) -> Past:
     history = history_of(panel)
     share, others = history.column("share"), history.column("others_share")
     own, seen = history.own, history.others
-    rounds, length = history.column("round"), history.column("n_rounds")
+    rounds, left = history.column("round"), history.rounds_left
     own_2, seen_2 = history.lag(own), history.lag(seen)
     lowest, highest = (history.lag(extreme) for extreme in _group_extremes(history))
     general = [
-        *(rounds, length - rounds, history.time_left, rounds == length),
+        *(rounds, np.where(np.isinf(left), np.nan, left - 1), history.time_left, left == 1),
         history.column("group_size"),
         history.column("choice_step") / history.column("endowment"),
         history.column("mpcr") if "mpcr" in history.panel else np.full(len(own), np.nan),

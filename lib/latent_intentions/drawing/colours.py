@@ -43,6 +43,7 @@ _INTENTION_COLOURS = {
 _MODEL_COLOURS = {
     "default hiql": BLUE,
     "hiql": BLUE,
+    "hiql forecaster": "#313695",
     "hiql without switching": SKY,
     "fixed types": SKY,
     "published hiql": PURPLE,

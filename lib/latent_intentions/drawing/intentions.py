@@ -15,6 +15,7 @@ from latent_intentions.drawing.colours import intention_colours
 # A point of a response curve needs this many decisions behind it.
 _FEWEST_DECISIONS = 5
 _STAGES = 10
+_STRIP_HEIGHT = 0.3
 
 
 def stage_of_game(panel: pd.DataFrame) -> pd.Series:
@@ -42,6 +43,24 @@ def plot_mix(axes: Axes, stage: pd.Series, posterior: np.ndarray, names: Sequenc
     axes.set(xlim=(0, 1), ylim=(0, 1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     stage_axis(axes)
+
+
+def plot_person(
+    axes: Axes, rows: pd.DataFrame, posterior: np.ndarray, names: Sequence[str]
+) -> None:
+    """One person's `rows`, with each round's mix of intentions as a strip under their play."""
+    order = np.argsort(rows["round"].to_numpy())
+    rows, posterior = rows.iloc[order], posterior[order]
+    axes.plot(rows["round"], rows["others_share"], color=theme.GREY, lw=1, label="The others")
+    axes.plot(rows["round"], rows["share"], "o-", color=theme.INK, lw=1, ms=2.5, label="Own")
+    bottom = np.full(len(rows), -0.08 - _STRIP_HEIGHT)
+    for chances, name, colour in zip(posterior.T, names, intention_colours(names), strict=True):
+        heights = _STRIP_HEIGHT * chances
+        axes.bar(rows["round"], heights, 1, bottom, color=colour, lw=0, label=name)
+        bottom = bottom + heights
+    last = rows["round"].max()
+    axes.set(xlim=(0.5, last + 0.5), ylim=(-0.08 - _STRIP_HEIGHT, 1.08), xticks=[1, last])
+    axes.set_yticks([0, 1])
 
 
 @theme.themed()

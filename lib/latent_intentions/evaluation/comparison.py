@@ -12,6 +12,7 @@ from latent_intentions.core.extras import require
 from latent_intentions.evaluation.entrants import ENTRANTS, GRU, LAST_CHOICE, Entrant, entrant
 from latent_intentions.evaluation.forecasts import Forecasts
 from latent_intentions.evaluation.own_models import fit_own_model
+from latent_intentions.intentions.fitting import Reference, unseen_reference
 from latent_intentions.panel.schema import ensure_panel
 from latent_intentions.stats.cross_validation import join_folds, map_folds
 from latent_intentions.stats.folds import Fold, split_units
@@ -32,6 +33,9 @@ def compare_models(
 ) -> pd.DataFrame:
     """Score every model on units that it never saw, one step ahead, on the five levels.
 
+    "Default HIQL" is the three motives. It starts from the library's reference, unless that was
+    fitted to any unit of this panel.
+
     Args:
         panel: A row a decision, in any order.
         seed: Fixes the folds and every fit.
@@ -43,7 +47,8 @@ def compare_models(
             gives rows x 5 probabilities from earlier rounds alone, which is checked, and that may
             have `n_parameters`. "GRU" needs the `torch` extra.
         left_out: A study to predict from the other studies, in place of the folds.
-        max_intentions: The most intentions that HIQL may choose. It tries 1 to 4, and this number.
+        max_intentions: The most intentions that the forecaster may choose. It tries 1 to 4, and
+            this number.
 
     Returns:
         A row a model, best first. `log_score` is in nats a decision, with its `standard_error`
@@ -79,7 +84,8 @@ def forecast(
     max_intentions: int = 6,
 ) -> Forecasts:
     """The held-out predictions behind `compare_models`, which explains the arguments."""
-    panel, entrants = ensure_panel(panel).reset_index(drop=True), _entrants(models, max_intentions)
+    panel = ensure_panel(panel).reset_index(drop=True)
+    entrants = _entrants(models, max_intentions, unseen_reference(panel))
     if (people := panel["participant"].nunique()) < _FEWEST_PEOPLE:
         raise ValueError(f"A comparison needs at least {_FEWEST_PEOPLE} people, not {people}.")
     folds = split_units(panel, n_folds, seed) if left_out is None else [_study(panel, left_out)]
@@ -93,7 +99,9 @@ def forecast(
     return Forecasts(panel[scored], probabilities, pd.DataFrame(costs).T)
 
 
-def _entrants(models: Models | None, max_intentions: int) -> dict[str, Entrant]:
+def _entrants(
+    models: Models | None, max_intentions: int, reference: Reference
+) -> dict[str, Entrant]:
     """The function that fits each model asked for: ours in their usual order, then the user's."""
     if models is None:
         models = ENTRANTS
@@ -108,7 +116,7 @@ def _entrants(models: Models | None, max_intentions: int) -> dict[str, Entrant]:
             asked[name] = function
     if GRU in asked:
         require("torch")  # before the other fits, and outside their times
-    ours = {name: entrant(name, max_intentions) for name in ENTRANTS if name in asked}
+    ours = {name: entrant(name, max_intentions, reference) for name in ENTRANTS if name in asked}
     own = {name: partial(fit_own_model, name, asked[name]) for name in asked if name not in ours}
     return ours | own
 

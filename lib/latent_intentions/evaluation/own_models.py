@@ -15,7 +15,8 @@ from latent_intentions.panel.schema import TEXT_COLUMNS
 # The rules of the game, which a player knows before choosing even if they change by round.
 _KNOWN_AHEAD = [
     *TEXT_COLUMNS,
-    *("round", "endowment", "n_rounds", "group_size", "choice_step", "mpcr", "matching"),
+    *("round", "endowment", "n_rounds", "length_known"),
+    *("group_size", "choice_step", "mpcr", "matching"),
 ]
 _MOST_ROUNDS_ALTERED = 12
 _ROUNDING = 1e-6

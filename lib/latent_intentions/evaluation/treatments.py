@@ -51,7 +51,7 @@ def compare_treatments(
     >>> import latent_intentions as li
     >>> panel = li.simulate_panel(40, types=["free rider", "cooperator"], lengths=[6])
     >>> panel["treatment"] = (panel["unit"].rank(method="dense") % 2).map({0: "base", 1: "sham"})
-    >>> fits = li.cluster_players(panel, 2), li.fit_intentions(panel, 2, n_starts=1)
+    >>> fits = li.cluster_players(panel, 2), li.fit_intentions(panel)
     >>> compare_treatments(panel, *fits)["sham"].treated_units
     5
     """

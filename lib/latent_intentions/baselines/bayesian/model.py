@@ -84,7 +84,7 @@ class LogitAgents:
         if situation.round == 1:
             return draw_openings(self.model.openings, self.types, game, grid, rng)
         menu = Menu.of(game.choice_step, game.endowment)
-        left = time_left(situation.round, game.n_rounds)
+        left = time_left(situation.round, game.rounds_left(situation.round))
         design = terms(situations(situation.others, left, situation.own, grid), grid)
         every_type = choice_probabilities(design, menu.uniform_levels(grid) > 0, self.model.theta)
         levels = draw_rows(every_type[np.arange(len(self.types)), self.types], rng)

@@ -113,7 +113,8 @@ class SlopeAgents:
         if self.forecast is not None:
             self.effective_rounds += 1
             self.intercept += (situation.own - self.forecast) / self.effective_rounds
-        seen = situation.own, situation.others, time_left(situation.round, game.n_rounds)
+        left = time_left(situation.round, game.rounds_left(situation.round))
+        seen = situation.own, situation.others, left
         self.forecast = self.intercept + sum(
             slope * seen[DEFAULT_REGRESSORS.index(name)]
             for name, slope in zip(model.regressors, self.slopes, strict=True)
