@@ -9,10 +9,10 @@
 # %% [markdown]
 # # Time and stability
 #
-# Is a free rider ever tempted? Does someone who jumps up and down keep changing their mind, or are
-# they just noisy? Would a longer game change either of them? {cite:t}`hausladen2025` answer such
+# Does someone who jumps up and down keep changing their mind, or are they just noisy? Is a free
+# rider ever tempted? Would a longer game change either of them? {cite:t}`hausladen2025` answer such
 # questions by reading the paths of inferred intentions. This chapter puts a number and a test on
-# each answer.
+# each answer, with the motives of the last chapter as its instrument.
 
 # %% tags=["parameters"]
 data = None  # your own file or folder; None uses the public studies
@@ -21,50 +21,58 @@ columns = None  # your file's column for each role, where it is not recognised
 where = None  # the rows of your file to keep
 studies = None  # the folder of public studies; None is data/raw
 participants = 2938  # people to simulate where there are no data
-max_intentions = 6  # the largest number of intentions tried
-rival_starts = 4  # random starts in each fit of a rival or variant of HIQL
-replays = 5  # panels simulated from each rival
+planted_people = 1000  # people with planted intentions
+replays = 3  # panels simulated from each rival
 threshold = 0.5  # the probability above which an intention counts as adopted
 seed = 0  # seeds every random draw
 output = None  # the folder for results and cached fits; None is _build
 
 # %% tags=["remove-input"]
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator, PercentFormatter
+from scipy.special import logsumexp, softmax
 
 import latent_intentions as li
+from latent_intentions.baselines.naive import NaiveFit
+from latent_intentions.clustering.features import person_features
 from latent_intentions.clustering.names import RULES
+from latent_intentions.clustering.trajectories import trajectories
 from latent_intentions.core.arrays import Floats
-from latent_intentions.core.levels import equal_bins
+from latent_intentions.core.levels import FIVE_LEVELS
+from latent_intentions.core.messages import Chain, smooth_chain
+from latent_intentions.core.optimise import maximise
 from latent_intentions.core.parallel import map_tasks
 from latent_intentions.drawing import theme
-from latent_intentions.drawing.colours import intention_colours, model_colour
-from latent_intentions.drawing.theme import panels
+from latent_intentions.drawing.colours import model_colour
+from latent_intentions.drawing.intentions import plot_mix, plot_person, stage_of_game
 from latent_intentions.economy.corpus import PlayerType
+from latent_intentions.economy.engine import Game, Situation, play
+from latent_intentions.intentions.choices import ChoiceLikelihood
 from latent_intentions.intentions.fit import IntentionFit
-from latent_intentions.intentions.fitting import NEGLIGIBLE, held_out_scores
+from latent_intentions.intentions.fitting import NEGLIGIBLE, unseen_reference
+from latent_intentions.intentions.history import Decisions
+from latent_intentions.intentions.motives.fit import MotiveFit
+from latent_intentions.intentions.motives.model import N_FITTED_STYLES, MotiveModel
+from latent_intentions.intentions.motives.rewards import MOTIVE_FEATURES
+from latent_intentions.intentions.paths import path_summary
 from latent_intentions.panel.studies.catalogue import study_name
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import CANNOT_TELL, DOES_NOT_HOLD, HOLDS, Claim
-from latent_intentions.report.corpus import MIN_ROUNDS, load_corpus
-from latent_intentions.report.figures.intentions import plot_intention_paths
-from latent_intentions.report.intentions import (
-    KINDS,
-    describe_drift,
-    describe_people,
-    from_totals,
-    switch_rate,
-)
-from latent_intentions.report.text import counted, listed, number, plain, with_interval
+from latent_intentions.report.comparison import describe_gap
+from latent_intentions.report.corpus import load_corpus
+from latent_intentions.report.text import counted, number, plain, with_interval
+from latent_intentions.stats.bootstrap import from_totals
 from latent_intentions.stats.clustered import clustered_mean, clustered_share
 from latent_intentions.stats.estimate import Estimate
+from latent_intentions.stats.folds import reserved_units, split_units
 
 chapter = Chapter("time_and_stability", output)
 corpus = load_corpus(
@@ -80,57 +88,742 @@ corpus = load_corpus(
 panel = corpus.panel
 
 # %% [markdown]
-# ## Three precautions
+# ## Who is a Switcher?
 #
-# **Count per transition.** A game of $T$ rounds offers $T - 1$ chances to switch, so a long game
-# shows more switches even if people are no less steady. We divide the expected number of switches
-# by the number of chances.
+# {cite:t}`hausladen2026` find a cluster of *Switchers*, 21.4% of their people, who go back and
+# forth between cooperating and free riding on purpose. We need a rule that says so of one person.
 #
-# **Ask what the rivals would show.** An instrument that looks for switches finds some in any noisy
-# series. So we replace each person by one simulated from a model in which nobody switches, let them
-# face the same others for the same rounds, and measure again with the same instrument.
+# - In a round, a person **free rides** if their motive is keep and they gave under a third. They
+#   **cooperate** if it is match or give and they gave a third or more. Anything else, such as
+#   matching a group that gives little, is neither.
+# - A **reversal** is a move between the two sides that undoes an earlier one. Someone who quits
+#   once has none.
+# - A **Switcher** makes at least two reversals, and spends at least a fifth of the rounds on each
+#   side.
 #
-# **Separate length from study.** Studies differ in country, return and matching as well as in
-# length. Where a single study varies the length, we repeat the test within it.
-#
-# A change in a percentage is given in percentage points throughout.
+# Motives are uncertain, so we apply the rule to many paths drawn from their posterior. The share of
+# paths that meet it is the person's probability of being a Switcher, which `fit.people` reports.
 
 # %% [markdown] tags=["not-own-data"]
 # ## A known truth
 #
-# These simulated people change between keeping and giving with a chance of 10% a round, in games
-# of 7 rounds and of 28 alike. Length has no effect on how steady they are.
+# None of these simulated people comes from our model. Two kinds really switch. The others are what
+# could be mistaken for them: people who quit once, who match a group that swings, who choose at
+# random, and who mostly repeat themselves. Each panel is fitted as a lab's data would be.
+
+
+# %% tags=["remove-input"]
+KINDS = ("free rider", "frequent switcher", "consistent cooperator")
+
+
+def describe_people(panel: pd.DataFrame, fit: MotiveFit) -> pd.DataFrame:
+    """`fit.people`, with each person's design, `mean` share, expected `switches` and kinds.
+
+    A column for each of `KINDS` says whether the person meets the rule that names such a cluster.
+    """
+    series = trajectories(panel)
+    features = person_features(series)
+    people = series.people.join(fit.people).join(path_summary(panel, fit.decode()))
+    kinds = {kind: RULES[kind][1](features) for kind in KINDS}
+    return people.assign(mean=features["mean"], switches=people["up"] + people["down"], **kinds)
+
+
+# %% tags=["remove-input", "not-own-data"]
+SWITCHING_KINDS = ("Switches often", "Switches in spells")
+
+
+def planted_switchers(n_people: int, n_rounds: int, seed: int) -> pd.Series:
+    """The share of each planted kind who are more likely than not to be called Switchers."""
+    kinds = [
+        PlayerType("Switches often", "give", "keep", flip=0.45),
+        PlayerType("Switches in spells", "keep", "give", flip=0.25),
+        PlayerType("Quits once", "give", "keep", tips=True),
+        PlayerType("Matches a group with them", "match", "match"),
+        PlayerType("Always keeps", "keep", "keep"),
+    ]
+    panels = [li.simulate_panel(n_people, seed, types=kinds, lengths=[n_rounds])]
+    for name, repeats in {"Chooses at random": 0.0, "Mostly repeats": 0.7}.items():
+        table = np.vstack([repeats * np.eye(5) + (1 - repeats) / 5, np.full(5, 0.2)])
+        games = play(NaiveFit(table, FIVE_LEVELS), n_people // 5, Game(n_rounds), seed=seed)
+        panels.append(games.assign(true_type=name))
+    called = [
+        (li.fit_intentions(each).people["switcher"] > 0.5)
+        .groupby(each.groupby("participant")["true_type"].first())
+        .mean()
+        for each in panels
+    ]
+    return pd.concat(called).sort_values(ascending=False, kind="stable")
+
+
+# %% tags=["not-own-data"]
+called = pd.DataFrame(
+    {
+        f"{length} rounds": chapter.cached(planted_switchers, planted_people, length, seed)
+        for length in (20, 10)
+    }
+)
+
+# %% tags=["remove-input", "not-own-data"]
+chapter.table(
+    called.rename_axis("Planted kind"),
+    "planted",
+    caption="The share of each kind who are called Switchers. The guide's validation page repeats "
+    "this with other generators, and with kinds that are harder to tell.",
+    formats=".0%",
+    simulated=True,
+)
+real = called.index.isin(SWITCHING_KINDS)
+accuracy = (called[real].mean() + 1 - called[~real].mean()) / 2
+chapter.say(f"""
+    The balanced accuracy is {accuracy["20 rounds"]:.0%} in 20 rounds, and
+    {accuracy["10 rounds"]:.0%} in 10. In a short game, someone who is prone to switch may not get
+    round to doing it three times.
+""")
+chapter.record(planted_accuracy=accuracy["20 rounds"])
+
+# %% [markdown]
+# ## How many are there?
+#
+# An instrument that looks for switches finds some in any noisy series. So we also replace each
+# person by one simulated from a fitted model, let them face the same others for the same rounds,
+# and run the whole analysis again. In two of the models nobody ever switches:
+#
+# - **Fixed motives**: people differ in motive and in style, and keep both.
+# - **One habit**: everybody follows one rule, the forecaster with a single intention, and tends to
+#   repeat what they have done before.
+#
+# The third is the **default HIQL** itself, which shows what our own model would lead us to expect.
+
+
+# %%
+def replayed_people(rival: IntentionFit, panel: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """What the analysis says of `rival`'s people, in this panel's seats."""
+    simulated = rival.replay(panel, seed)
+    return describe_people(simulated, li.fit_intentions(simulated))
+
+
+def replay_often(rival: IntentionFit, panel: pd.DataFrame, count: int, seed: int) -> pd.DataFrame:
+    seeds = np.random.default_rng(seed).integers(2**32, size=count).tolist()
+    return pd.concat(map_tasks(partial(replayed_people, rival, panel), seeds, label="replays"))
+
+
+fit = chapter.cached(li.fit_intentions, panel)
+rivals = {
+    "fixed motives": chapter.cached(li.fit_intentions, panel, switching="none"),
+    "one habit": chapter.cached(li.fit_intentions, panel, 1, form="features", seed=seed),
+    "default HIQL": fit,
+}
+people = chapter.cached(describe_people, panel, fit)
+replayed = {
+    name: chapter.cached(replay_often, rival, panel, replays, seed)
+    for name, rival in rivals.items()
+}
+
+
+# %% tags=["remove-input"]
+def share_of(column: str, people: pd.DataFrame) -> Estimate | None:
+    return clustered_share(people[column], people["unit"]) if len(people) else None
+
+
+def switch_rate(people: pd.DataFrame, column: str = "switches") -> Estimate | None:
+    """Expected changes of motive per transition."""
+    rate = from_totals(np.divide, people["unit"], people[column], people["transitions"])
+    return rate and rate.clipped(0, 1)
+
+
+def beside_rivals(
+    statistics: Mapping[str, Callable[[pd.DataFrame], Estimate | None]], name: str, caption: str
+) -> pd.DataFrame:
+    """Show each statistic of the observed people, and its value for each rival's."""
+    columns = {"Observed": {words: measure(people) for words, measure in statistics.items()}}
+    for rival, theirs in replayed.items():
+        columns[f"Simulated: {rival}"] = {
+            words: getattr(measure(theirs), "value", np.nan)
+            for words, measure in statistics.items()
+        }
+    table = pd.DataFrame(columns)
+    chapter.table(table.rename_axis("Statistic"), name, caption=caption, formats=".1%")
+    return table
+
+
+def describe_rival(seen: Estimate | None, implied: float) -> str:
+    """What follows from setting a share beside its highest among people who never switch."""
+    if seen is None or np.isnan(implied) or np.isinf(seen.low):
+        return "There is too little to compare with people who never switch."
+    opening = f"Simulated people who never switch reach {number(implied, '.1%')}"
+    if implied < seen.low:
+        return f"{opening}, which is clearly less, so those models miss something here."
+    return f"{opening}, so this figure is no evidence of switching."
+
+
+def never_switching(row: pd.Series) -> float:
+    return max(row["Simulated: fixed motives"], row["Simulated: one habit"])
+
+
+def from_source(key: str, statement: str, measure: str, **rule: float | str) -> Claim:
+    return Claim(key, statement, "Hausladen et al.", "no figure given", measure, **rule)
+
+
+a_fifth = Claim(
+    "switchers",
+    "About a fifth of people switch back and forth between cooperating and free riding",
+    "Hausladen et al.",
+    "21.4%",
+    "The mean probability of being a Switcher, by our rule for one person",
+    above=0.164,
+    below=0.264,
+    spec=".1%",
+)
+really_switch = from_source(
+    "switchers_not_noise",
+    "Frequent switchers move between intentions, and are not just noisy",
+    "Among people whose gifts jump back and forth, the mean probability of being a Switcher",
+    above=0.5,
+    spec=".0%",
+)
+
+# %% tags=["remove-input"]
+counts = beside_rivals(
+    {
+        "Switchers": partial(share_of, "switcher"),
+        "Switchers, in games of 20 rounds or more": lambda rows: share_of(
+            "switcher", rows[rows["n_rounds"] >= 20]
+        ),
+        "Changes to a motive that gives less": partial(switch_rate, column="down"),
+        "Changes to a motive that gives more": partial(switch_rate, column="up"),
+    },
+    "switchers",
+    "Switchers are a share of people. Changes of motive are a share of the steps from one round to "
+    "the next, because a longer game offers more chances to change.",
+)
+switchers = counts.loc["Switchers", "Observed"]
+verdicts = [chapter.claim(a_fifth, switchers)]
+chapter.say(f"""
+    We find {with_interval(switchers, ".1%")} Switchers.
+    {describe_rival(switchers, never_switching(counts.loc["Switchers"]))} The source's figure is the
+    size of a cluster of similar paths, and ours counts people who meet a rule, so the two need not
+    agree even on the same data.
+""")
+chapter.record(switchers=switchers.value, switchers_null=never_switching(counts.loc["Switchers"]))
+
+# %% [markdown]
+# ## Switching, or noise?
+#
+# Part I calls a player a *frequent switcher* if their gifts jump back and forth, with no model of
+# motives. There are three reasons for such a path. The person may be a Switcher. They may be
+# aimless. Or they may be following something else, such as a group that jumps. The source's claim
+# is that the first is the rule.
+
+
+# %% tags=["remove-input"]
+def plot_people(panel: pd.DataFrame, fit: MotiveFit, shown: pd.DataFrame) -> list[Axes]:
+    """Single people's play over their motives. `shown` holds their rows of `fit.people`."""
+    grid = theme.panels(len(shown), 1.7, sharey=True)
+    for axes, (participant, person) in zip(grid, shown.iterrows(), strict=True):
+        rows = panel["participant"] == participant
+        plot_person(axes, panel[rows], fit.posterior[rows], fit.names)
+        axes.set_title(f"Switcher {person['switcher']:.0%}, aimless {person['aimless']:.0%}")
+    figure = grid[0].figure
+    figure.supxlabel("Round", size=9)
+    figure.supylabel("Share given", size=9)
+    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
+    return grid
+
+
+def jumpy(people: pd.DataFrame) -> pd.DataFrame:
+    return people[people["frequent switcher"]]
+
+
+if len(ranked := jumpy(people).sort_values("switcher", ascending=False, kind="stable")):
+    picks = np.unique(len(ranked) * np.arange(1, 12, 2) // 12)
+    chapter.figure(
+        plot_people(panel, fit, ranked.iloc[picks]),
+        "switchers",
+        caption=f"Some of the {len(ranked):,} frequent switchers, evenly spaced from the likeliest "
+        "Switchers to the least likely. The strip shows the probability of each motive.",
+        alt="Jagged lines of contributions over coloured strips of three motives.",
+    )
+reasons = beside_rivals(
+    {
+        "People who are frequent switchers": partial(share_of, "frequent switcher"),
+        "Of them, Switchers": lambda rows: share_of("switcher", jumpy(rows)),
+        "Of them, aimless": lambda rows: share_of("aimless", jumpy(rows)),
+    },
+    "frequent-switchers",
+    f"A frequent switcher is someone for whom {RULES['frequent switcher'][0]}.",
+)
+verdicts.append(chapter.claim(really_switch, reasons.loc["Of them, Switchers", "Observed"]))
+
+# %% [markdown]
+# ## Are free riders ever tempted?
+#
+# An intention is *adopted* if its probability exceeds a threshold. The source draws the mean
+# probabilities in its cluster of free riders, and notes that the competing intention never reaches
+# the threshold. It has two intentions, so here we use two motives, keep and give. A *free rider* is
+# anyone who meets the rule that names such a cluster in Part I.
+
+
+# %% tags=["remove-input"]
+def peak_of_mean(values: Floats, stage: pd.Series, units: pd.Series) -> Estimate | None:
+    """The highest, over the stages of the game, of the mean of `values`."""
+    at_stage = pd.get_dummies(stage).to_numpy().T
+
+    def peak(*totals: Floats) -> Floats:
+        sums, sizes = np.split(np.array(totals), 2)
+        return np.max(sums / np.maximum(sizes, 1), axis=0)
+
+    found = from_totals(peak, units, *(at_stage * values), *at_stage)
+    return found and found.clipped(0, 1)
+
+
+def ever_tempted(panel: pd.DataFrame, threshold: float) -> Estimate | None:
+    """The share of free riders who adopt the second of two motives in some round."""
+    gives = pd.Series(li.fit_intentions(panel, 2).posterior[:, 1], panel.index)
+    people = panel.assign(gives=gives).groupby("participant")
+    people = people.agg(mean=("share", "mean"), peak=("gives", "max"), unit=("unit", "first"))
+    riders = people[RULES["free rider"][1](people)]
+    return share_of("tempted", riders.assign(tempted=riders["peak"] > threshold))
+
+
+never_adopts = from_source(
+    "rival_never_adopted",
+    "Among free riders, the competing intention never reaches adoption",
+    "The free riders' mean probability of give, at the stage of the game where it is highest",
+    below=threshold,
+)
+
+# %%
+two = chapter.cached(li.fit_intentions, panel, 2)
+riding = panel["participant"].isin(people.index[people["free rider"]]).to_numpy()
+stage = stage_of_game(panel)[riding]
+peak = (
+    peak_of_mean(two.posterior[riding, 1], stage, panel["unit"][riding]) if riding.any() else None
+)
+
+# %% tags=["remove-input"]
+if riding.any():
+    grid = plt.subplots(1, 2, figsize=(theme.WIDTH, 2.6), sharey=True)[1]
+    for axes, model in zip(grid, (two, fit), strict=True):
+        plot_mix(axes, stage, model.posterior[riding], model.names)
+        axes.axhline(1 - threshold, color="white", ls="--", lw=1)
+        axes.set(title=f"{model.k} motives", xlabel="Round of the game")
+    grid[0].set_ylabel("Mix of motives")
+    handles, labels = grid[1].get_legend_handles_labels()
+    grid[0].figure.legend(handles[::-1], fit.model.motives[::-1], loc="outside right center")
+    chapter.figure(
+        grid,
+        "free-riders",
+        caption=f"The motives of {people['free rider'].sum():,} free riders. Keep's competitors "
+        "pass the threshold where they reach below the dashed line. With three motives, "
+        f"{fit.posterior[riding, 1].mean():.0%} of these people's rounds are read as matching.",
+        alt="Stacked areas of the free riders' motives through the game, for two models.",
+    )
+verdicts.append(chapter.claim(never_adopts, peak))
+if riding.any():
+    tempted = chapter.cached(ever_tempted, panel, threshold)
+    among_rivals = [
+        chapter.cached(ever_tempted, rivals[name].replay(panel, seed), threshold)
+        for name in ("fixed motives", "one habit")
+    ]
+    highest = max((each.value for each in among_rivals if each), default=np.nan)
+    chapter.say(f"""
+        That is a statement about the average free rider. Of single free riders,
+        {with_interval(tempted, ".1%")} adopt give in some round. {describe_rival(tempted, highest)}
+    """)
+
+# %% [markdown]
+# ## Jumps, or a slow drift?
+#
+# HIQL says that rewards jump. The older rival, which the source names, is that they vary smoothly.
+# To compare the two we lay the motives on a line, keep, match, give, and put two blends of their
+# rewards between each pair. A person is at one of these seven places. The models then differ only
+# in the moves that they allow between rounds.
+#
+# | Model | Places | Moves |
+# | --- | --- | --- |
+# | Neither | All seven | None |
+# | Drift | All seven | To a neighbour, so that keep to give takes six rounds |
+# | Jumps | The three motives | To any other motive |
+# | Both | All seven | To any other place |
+#
+# Each is fitted afresh, rewards included, in three styles, and scored on units that it has not
+# seen. On the public studies those are the reserved fifth.
+
+
+# %% tags=["hide-input"]
+class Dynamics(NamedTuple):
+    """`blends` (places x motives) gives each place's reward, and `allowed` marks the moves."""
+
+    blends: Floats
+    allowed: np.ndarray
+
+
+def on_a_line(n_places: int, longest_move: int) -> Dynamics:
+    places = np.linspace(0, 2, n_places)
+    steps = abs(np.arange(n_places)[:, None] - np.arange(n_places))
+    return Dynamics(np.maximum(1 - abs(places[:, None] - np.arange(3)), 0), steps <= longest_move)
+
+
+DYNAMICS = {
+    "Neither": on_a_line(7, 0),
+    "Drift": on_a_line(7, 1),
+    "Jumps": on_a_line(3, 2),
+    "Both": on_a_line(7, 6),
+}
+PRIOR_SD = 2.0
+
+
+class BlendLikelihood:
+    """The likelihood of a panel when people move among blends of `model`'s motives.
+
+    A point holds the model's own parameters, then each style's log odds of the moves (from x to),
+    and then the log odds of each pair of a style and a first place.
+    """
+
+    def __init__(self, panel: pd.DataFrame, model: MotiveModel, dynamics: Dynamics) -> None:
+        decisions = Decisions.of(panel, model.grid)
+        self.model, self.dynamics, self.history = model, dynamics, decisions.history
+        self.choices = ChoiceLikelihood(
+            decisions, MOTIVE_FEATURES, model.reactions, model.discount, np.float32
+        )
+        stay = np.tile(3 * np.eye(len(dynamics.blends)), (N_FITTED_STYLES, 1, 1))
+        self.start = np.r_[model.pack(), stay.ravel(), np.zeros(stay[:, 0].size)]
+
+    def evaluate(self, point: Floats) -> tuple[Floats, Floats]:
+        """Each person's log-likelihood, and the gradient of their sum."""
+        (blends, allowed), bounds = self.dynamics, self.history.bounds
+        n_places, n_own = len(blends), len(self.model.pack())
+        own, moves, firsts = np.split(point, [n_own, len(point) - N_FITTED_STYLES * n_places])
+        model = self.model.unpack(own)
+        moves = softmax(np.where(allowed, moves.reshape(-1, n_places, n_places), -np.inf), axis=2)
+        firsts = softmax(firsts).reshape(-1, n_places)
+
+        odds = self.choices.odds(np.vstack(blends @ model.weights))
+        same = np.zeros(len(self.history), dtype=int)
+        chains = [
+            Chain(first / first.sum(), move[None], same, chosen.T, self.choices.column, bounds)
+            for first, move, chosen in zip(
+                firsts, moves, np.split(odds.chosen, N_FITTED_STYLES), strict=True
+            )
+        ]
+        steps = np.log([smooth_chain(chain).step_likelihood for chain in chains])
+        joint = np.add.reduceat(steps, bounds[:-1], axis=1) + np.log(firsts.sum(axis=1))[:, None]
+        expected = list(map(smooth_chain, chains, softmax(joint, axis=0)))
+
+        # Each slope is an expected count less the count that the model implies.
+        held = np.vstack([each.observation_counts.T for each in expected])
+        in_places = self.choices.gradient(odds, held)[0].reshape(N_FITTED_STYLES, n_places, -1)
+        in_rewards = model.reward_gradient(blends.T @ in_places)
+        in_own = replace(model.parameters.unpack(0 * own), **in_rewards).pack()
+        moved = np.array([each.switch_counts[0] for each in expected])
+        began = np.array([each.start_counts for each in expected])
+        in_moves = moved - moves * moved.sum(axis=2, keepdims=True)
+        in_firsts = began - firsts * began.sum()
+        return logsumexp(joint, axis=0), np.r_[in_own, in_moves.ravel(), in_firsts.ravel()]
+
+    def peak(self) -> Floats:
+        """The likeliest point, under a weak normal prior around `start`."""
+
+        def objective(point: Floats) -> tuple[float, Floats]:
+            by_person, gradient = self.evaluate(point)
+            away = (point - self.start) / PRIOR_SD
+            return by_person.sum() - away @ away / 2, gradient - away / PRIOR_SD
+
+        rare = np.arange(len(self.start)) >= len(self.model.pack())
+        information = len(self.history) * np.where(rare, 0.0005, 0.005) + PRIOR_SD**-2
+        return maximise(objective, self.start, np.diag(information**-0.5), ftol=1e-6).point
+
+
+def score_dynamics(panel: pd.DataFrame, test: np.ndarray) -> pd.DataFrame:
+    """For each test participant, their `unit`, their `decisions`, and each model's total score."""
+    training, held_out = panel[~test], panel[test]
+    model = li.fit_intentions(training, reference=unseen_reference(panel)).model
+
+    def score(dynamics: Dynamics) -> pd.Series:
+        point = BlendLikelihood(training, model, dynamics).peak()
+        unseen = BlendLikelihood(held_out, model, dynamics)
+        return pd.Series(unseen.evaluate(point)[0], unseen.history.participants)
+
+    totals = map_tasks(score, list(DYNAMICS.values()), label="dynamics")
+    people = held_out.groupby("participant")["unit"].agg(unit="first", decisions="size")
+    return people.join(pd.concat(totals, axis=1, keys=list(DYNAMICS)))
+
+
+# %% tags=["remove-input"]
+def lead(scores: pd.DataFrame, model: str, rival: str) -> Estimate:
+    """One model's gain over another, in nats a decision."""
+    a_decision = (scores[model] - scores[rival]) / scores["decisions"]
+    repeats = scores["decisions"]
+    return clustered_mean(a_decision.repeat(repeats), scores["unit"].repeat(repeats).to_numpy())
+
+
+@dataclass
+class Drifters:
+    """People whose aim wanders along the line from nothing, through the others, to everything."""
+
+    places: Floats | None = None
+
+    def agents(self, n_people: int, rng: np.random.Generator) -> "Drifters":
+        return Drifters(rng.uniform(0, 2, n_people))
+
+    def act(self, situation: Situation, rng: np.random.Generator) -> Floats:
+        self.places = np.clip(self.places + rng.normal(0, 0.2, len(self.places)), 0, 2)
+        others = np.nan_to_num(situation.others, nan=0.5)
+        aims = np.where(self.places < 1, self.places, 2 - self.places) * others
+        aims += np.maximum(self.places - 1, 0)
+        return aims + rng.normal(0, 0.12, len(aims))
+
+    def hidden(self) -> dict:
+        return {}
+
+
+jumps_beat_drift = from_source(
+    "jumps_not_drift",
+    "Rewards switch between discrete intentions, and do not just drift",
+    "Held-out gain of jumps among three motives over drift along the line between them, in nats a "
+    "decision",
+    above=NEGLIGIBLE,
+    spec=".3f",
+)
+
+# %% tags=["remove-input"]
+samples = {"Observed": panel}
+if corpus.kind != "own":
+    flipping = [PlayerType("a", "keep", "give", flip=0.1), PlayerType("b", "match", "keep", 0.1)]
+    size = planted_people // 4
+    samples["Simulated: jumping"] = li.simulate_panel(size, seed, types=flipping, lengths=[20])
+    samples["Simulated: drifting"] = play(Drifters(), size, Game(20), seed=seed)
+dynamics = {}
+for name, sample in samples.items():
+    is_designed_on = name == "Observed" and corpus.kind == "studies"
+    test = reserved_units(sample) if is_designed_on else split_units(sample, 3, seed)[0].test
+    dynamics[name] = chapter.cached(score_dynamics, sample, test)
+chapter.table(
+    pd.DataFrame(
+        {
+            name: {model: lead(scores, model, "Drift") for model in ("Neither", "Jumps", "Both")}
+            for name, scores in dynamics.items()
+        }
+    ).rename_axis("Gain over drift"),
+    "drift",
+    caption="Held-out scores, less that of drift, in nats a decision.",
+    formats=".3f",
+)
+observed = dynamics["Observed"]
+verdicts.append(chapter.claim(jumps_beat_drift, lead(observed, "Jumps", "Drift")))
+chapter.say(f"""
+    The last row asks whether either story is enough alone. Allowing both
+    {describe_gap(lead(observed, "Both", "Drift"), "drift")}, and
+    {describe_gap(lead(observed, "Both", "Jumps"), "jumps")}. A gain over jumps need not be
+    movement: blends also give people more ways to differ.
+""")
+
+# %% [markdown]
+# ## Does length matter?
+#
+# Each test is a least-squares slope on the logarithm of the length, so it is the change that goes
+# with a game twice as long, in percentage points. Two traps lie in the way.
+#
+# **The instrument has a slope of its own.** Someone who quits once has a lower rate of switching in
+# a longer game, and a low mean leaves more room for a generous spell in 30 rounds than in 7. So
+# from each slope of switching we subtract the slope among people simulated from the default HIQL,
+# in which length has no effect of its own.
+#
+# **Length varies by study.** Studies differ in country, return and matching as well. Where there
+# are several, the evidence is the studies, and the intervals redraw whole studies.
+
+
+# %% tags=["remove-input"]
+def slope_totals(people: pd.DataFrame, column: str, per: str | None, by: str) -> pd.DataFrame:
+    """For each value of `by`, the five totals that a weighted regression on length needs."""
+    x, y = np.log2(people["n_rounds"]), people[column].astype(float)
+    w = people[per] if per else 1.0
+    terms = pd.DataFrame({"w": w, "wx": w * x, "wxx": w * x * x, "y": y, "xy": x * y})
+    return terms.groupby(people[by].to_numpy()).sum()
+
+
+def slope_from_totals(w: Floats, wx: Floats, wxx: Floats, y: Floats, xy: Floats) -> Floats:
+    spread = wxx / w - (wx / w) ** 2
+    return (xy / w - wx * y / w**2) / np.where(spread > 1e-9, spread, np.nan)
+
+
+def length_slope(
+    people: pd.DataFrame,
+    column: str,
+    per: str | None = None,
+    *,
+    less: pd.DataFrame | None = None,
+    by: str = "unit",
+) -> Estimate | None:
+    """The change in `column` (over `per`) when length doubles, `less` that among other people.
+
+    The interval redraws the values of `by`. None if there is only one length, or nothing varies.
+    """
+    if people["n_rounds"].nunique() < 2 or people[column].nunique() < 2:
+        return None
+    sides = [slope_totals(rows, column, per, by) for rows in (people, less) if rows is not None]
+    totals = pd.concat(sides, axis=1).fillna(0)
+
+    def slope(*sums: Floats) -> Floats:
+        return slope_from_totals(*sums[:5]) - (0 if less is None else slope_from_totals(*sums[5:]))
+
+    return from_totals(slope, totals.index.to_series(), *totals.to_numpy().T)
+
+
+def length_effects(people: pd.DataFrame, null: pd.DataFrame, by: str) -> dict[str, Estimate | None]:
+    """The four slopes that the claims concern. `null` holds the simulated people."""
+    riders, null_riders = (rows[rows["free rider"]] for rows in (people, null))
+    switching = partial(length_slope, column="switches", per="transitions", by=by)
+    return {
+        "free riders' switching": switching(riders, less=null_riders),
+        "consistent cooperators": length_slope(people, "consistent cooperator", by=by),
+        "switching": switching(people, less=null),
+        "giving": length_slope(people, "mean", by=by),
+    }
+
+
+def plot_by_length(people: pd.DataFrame, highlight: str | None, label: str) -> np.ndarray:
+    """Four statistics by game length, a dot for each study and length, sized by its people.
+
+    The study `highlight` is coloured, and named `label`.
+    """
+    grid = plt.subplots(2, 2, figsize=(theme.WIDTH, 4.8), sharex=True)[1]
+    everyone = people.assign(one=1)
+    measures = {
+        "Free riders' switches per transition": (everyone["free rider"], "switches", "transitions"),
+        "People who are consistent cooperators": (
+            everyone["one"] > 0,
+            "consistent cooperator",
+            "one",
+        ),
+        "Everyone's switches per transition": (everyone["one"] > 0, "switches", "transitions"),
+        "Mean share given": (everyone["one"] > 0, "mean", "one"),
+    }
+    for axes, (title, (rows, top, bottom)) in zip(grid.ravel(), measures.items(), strict=True):
+        cells = everyone[rows].groupby(["study", "n_rounds"], as_index=False).sum(numeric_only=True)
+        inside = cells["study"] == highlight
+        for part, colour, name in (
+            (~inside, theme.GREY, "Other studies"),
+            (inside, theme.BLUE, label),
+        ):
+            dots = cells[part]
+            area = 8 + 160 * np.sqrt(dots["one"] / len(people))
+            rate = dots[top] / dots[bottom]
+            axes.scatter(dots["n_rounds"], rate, area, colour, alpha=0.65, lw=0, label=name)
+        axes.set(title=title, xscale="log")
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    lengths = people["n_rounds"]
+    ticks = np.unique(np.geomspace(lengths.min(), lengths.max(), 6).round().astype(int))
+    grid[0, 0].set_xticks(ticks, map(str, ticks))
+    grid[0, 0].xaxis.set_minor_locator(NullLocator())
+    figure = grid[0, 0].figure
+    figure.supxlabel("Rounds in the game (logarithmic)", size=9)
+    if highlight is not None:
+        figure.legend(*grid[1, 1].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    return grid
+
+
+by_length = {
+    "free riders' switching": from_source(
+        "free_riding_less_stable",
+        "Free riding is less stable in long games",
+        "Change in free riders' switches per transition when length doubles, less that in a model "
+        "with no effect of length",
+        above=0,
+        spec=".1%",
+    ),
+    "consistent cooperators": from_source(
+        "cooperation_ignores_length",
+        "Consistent cooperation does not depend on length",
+        "Change in the share of consistent cooperators when length doubles",
+        above=-0.05,
+        below=0.05,
+        spec=".1%",
+    ),
+    "switching": from_source(
+        "less_smooth",
+        "Intentions grow less smooth with length",
+        "Change in switches per transition when length doubles, less that in a model with no "
+        "effect of length",
+        above=0,
+        spec=".1%",
+    ),
+    "giving": from_source(
+        "length_promotes_cooperation",
+        "Longer games promote cooperation",
+        "Change in the mean share given when length doubles",
+        above=0,
+        spec=".1%",
+    ),
+}
+
+# %% tags=["remove-input"]
+null = replayed["default HIQL"]
+lengths = people.groupby("study")["n_rounds"].nunique()
+varied = lengths.idxmax() if len(lengths) > 1 and lengths.max() > 1 else None
+if people["n_rounds"].nunique() > 1:
+    chapter.figure(
+        plot_by_length(people, varied, study_name(varied) if varied else ""),
+        "length",
+        caption="Length can be told from study only where one study has several lengths. There is "
+        f"a dot for each study and length, sized by its people ({len(people):,} in all).",
+        alt="Four scatter plots of switching and giving against the length of the game.",
+    )
+    raw, expected = (length_slope(rows, "switches", "transitions") for rows in (people, null))
+    if raw and expected:
+        chapter.say(f"""
+            Before the subtraction, everyone's switching changes by {number(raw.value, ".1%")} when
+            length doubles. Among the simulated people it changes by
+            {number(expected.value, ".1%")}.
+        """)
+else:
+    chapter.say("All games here have the same length, so none of these four can be tested.")
+slopes = length_effects(people, null, by="study" if len(lengths) > 1 else "unit")
+verdicts += [chapter.claim(claim, slopes[name]) for name, claim in by_length.items()]
+
+# %% tags=["remove-input"]
+if varied is not None:
+    inside, null_inside = (rows[rows["study"] == varied] for rows in (people, null))
+    within = length_effects(inside, null_inside, by="unit")
+    chapter.say(f"""
+        {plain(study_name(varied))} has {lengths.max()} lengths within one study, in
+        {counted(inside["unit"].nunique(), "standard game")}. It is free of the second trap, but
+        has fewer games. With these we have made eight tests, and one may pass by chance.
+    """)
+    chapter.table(
+        pd.DataFrame(
+            {
+                claim.statement: {
+                    "Change when length doubles": within[key],
+                    "Verdict": claim.verdict(within[key]),
+                }
+                for key, claim in by_length.items()
+            }
+        ).T.rename_axis("Claim"),
+        "within",
+        caption="The same four tests within that study, with intervals that redraw its groups.",
+        formats=".1%",
+    )
+
+# %% [markdown]
+# ## After good news and bad
+#
+# {cite:t}`nax2016` find that people search differently after their payoff rises and after it falls.
+# We test the version that {cite:t}`hausladen2025` state, in which the news is a rise or a fall in
+# the others' mean from two rounds ago to the last. It needs no model of intentions.
 
 # %% tags=["remove-input"]
 _UNCHANGED = 1e-9
-
-
-def length_slope(people: pd.DataFrame, column: str, per: str | None = None) -> Estimate | None:
-    """The least-squares change in `column` (over `per`) when the game's length doubles.
-
-    None if there is only one length, or nothing varies."""
-    if people["n_rounds"].nunique() < 2 or people[column].nunique() < 2:
-        return None
-    x, y = np.log2(people["n_rounds"]), people[column].astype(float)
-    w = people[per] if per else np.ones(len(people))
-
-    def slope(w: Floats, wx: Floats, wxx: Floats, y: Floats, xy: Floats) -> Floats:
-        spread = wxx / w - (wx / w) ** 2
-        return (xy / w - wx * y / w**2) / np.where(spread > 1e-9, spread, np.nan)
-
-    return from_totals(slope, people["unit"], w, w * x, w * x * x, y, x * y)
-
-
-def length_effects(people: pd.DataFrame) -> dict[str, Estimate | None]:
-    """The four slopes on length that the claims concern."""
-    return {
-        "free riders' switching": length_slope(
-            people[people["free rider"]], "switches", "transitions"
-        ),
-        "consistent cooperators": length_slope(people, "consistent cooperator"),
-        "switching": length_slope(people, "switches", "transitions"),
-        "giving": length_slope(people, "mean"),
-    }
+_NEWS_EDGES = (-1.01, -0.25, -0.1, -1e-9, 1e-9, 0.1, 0.25, 1.01)
+_NEWS_NAMES = (
+    "over\n.25",
+    ".1 to\n.25",
+    "under\n.1",
+    "none",
+    "under\n.1",
+    ".1 to\n.25",
+    "over\n.25",
+)
 
 
 def adjustments(panel: pd.DataFrame) -> pd.DataFrame:
@@ -167,165 +860,6 @@ def asymmetries(panel: pd.DataFrame) -> dict[str, Estimate | None]:
     }
 
 
-def time_statistics(
-    panel: pd.DataFrame, fit: IntentionFit, threshold: float = 0.5
-) -> dict[str, Estimate | None]:
-    """Every statistic of the chapter, with `fit` as the instrument. None is "not measurable"."""
-    people = describe_people(panel, fit, threshold)
-    free, frequent = people[people["free rider"]], people[people["frequent switcher"]]
-    adopting = clustered_share(free["rival_adopted"], free["unit"]) if len(free) else None
-    return {
-        "free riders who adopt a rival": adopting,
-        "free riders' switch rate": switch_rate(free),
-        "frequent switchers": clustered_share(people["frequent switcher"], people["unit"]),
-        "frequent switchers' switch rate": switch_rate(frequent),
-        "rate down": switch_rate(people, "down"),
-        "rate up": switch_rate(people, "up"),
-        **length_effects(people),
-        **asymmetries(panel),
-    }
-
-
-def implied_statistics(
-    rival: IntentionFit,
-    panel: pd.DataFrame,
-    fit: IntentionFit,
-    threshold: float = 0.5,
-    *,
-    n_replays: int = 5,
-    seed: int = 0,
-) -> pd.Series:
-    """The mean of `time_statistics` over panels in which `rival`'s people face the same others."""
-    seeds = np.random.default_rng(seed).integers(2**32, size=n_replays).tolist()
-    values = map_tasks(partial(_replayed, rival, panel, fit, threshold), seeds, label="replays")
-    return pd.DataFrame(values).mean()
-
-
-def _replayed(
-    rival: IntentionFit, panel: pd.DataFrame, fit: IntentionFit, threshold: float, seed: int
-) -> dict[str, float]:
-    statistics = time_statistics(rival.replay(panel, seed), fit, threshold)
-    return {name: np.nan if each is None else each.value for name, each in statistics.items()}
-
-
-# %% tags=["not-own-data"]
-flippers = [PlayerType("a", "keep", "give", flip=0.1), PlayerType("b", "give", "keep", flip=0.1)]
-planted = li.simulate_panel(600, seed, types=flippers, lengths=[7, 28])
-known = describe_people(planted, li.fit_intentions(planted, 2, form="published", seed=seed))
-per_person, per_transition = (length_slope(known, "switches", per) for per in (None, "transitions"))
-
-# %% tags=["remove-input", "not-own-data"]
-chapter.say(f"""
-    In this simulation, doubling the length adds {with_interval(per_person)} switches a person,
-    which looks like growing unrest. The rate per transition changes by
-    {with_interval(per_transition, ".1%")},
-    where the truth is zero.
-""")
-
-# %% [markdown]
-# ## The instrument and the rivals
-#
-# The claims speak of an intention to free ride and its competitor. Two free tables of rewards need
-# not divide play that way, so our instrument has two intentions whose rewards have just two
-# features: giving, and distance from the others. Like the published form, it knows nothing of
-# inertia. The rivals have all the default model's features, and never switch. The default model is
-# simulated too.
-
-# %%
-quick = {"n_starts": rival_starts, "seed": seed}
-bare = {"features": ("giving", "distance from the others"), "switching": "constant"}
-instrument = chapter.cached(li.fit_intentions, panel, 2, **bare, **quick)
-default = chapter.cached(li.fit_intentions, panel, seed=seed, max_intentions=max_intentions)
-k = max(default.n_intentions, 2)
-models = {
-    "one intention": chapter.cached(li.fit_intentions, panel, 1, **quick),
-    "fixed types": chapter.cached(li.fit_intentions, panel, k, switching="none", **quick),
-    "default HIQL": default,
-}
-observed = time_statistics(panel, instrument, threshold)
-implied = {
-    name: implied_statistics(model, panel, instrument, threshold, n_replays=replays, seed=seed)
-    for name, model in models.items()
-}
-
-
-# %% tags=["remove-input"]
-def plot_people(
-    panel: pd.DataFrame, posterior: Floats, names: Sequence[str], people: Mapping[str, str]
-) -> list[Axes]:
-    """Single people's play over the probability of each intention. `people` maps title to id."""
-    grid = panels(len(people), 1.9, sharey=True)
-    for axes, (title, participant) in zip(grid, people.items(), strict=True):
-        mine = np.flatnonzero(panel["participant"] == participant)
-        rows, tops = panel.iloc[mine], posterior[mine].cumsum(axis=1)
-        for k, colour in enumerate(intention_colours(names)):
-            height = posterior[mine, k]
-            look = {"color": colour, "alpha": 0.45, "lw": 0, "label": names[k]}
-            axes.bar(rows["round"], height, 1, tops[:, k] - height, **look)
-        axes.plot(rows["round"], rows["share"], "o-", color=theme.INK, ms=3, lw=1.2, label="Own")
-        axes.plot(rows["round"], rows["others_share"], ":", color=theme.INK, lw=1, label="Others")
-        axes.set(title=title, ylim=(-0.03, 1.03), xlim=(0.5, rows["round"].max() + 0.5))
-        theme.round_axis(axes).set_xlabel("")
-    figure = grid[0].figure
-    figure.supxlabel("Round", size=9)
-    figure.supylabel("Share given; probability", size=9)
-    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside right center")
-    return grid
-
-
-_NEWS_EDGES = (-1.01, -0.25, -0.1, -1e-9, 1e-9, 0.1, 0.25, 1.01)
-_NEWS_NAMES = (
-    "over\n.25",
-    ".1 to\n.25",
-    "under\n.1",
-    "none",
-    "under\n.1",
-    ".1 to\n.25",
-    "over\n.25",
-)
-
-
-def plot_by_length(people: pd.DataFrame, highlight: str | None, label: str) -> np.ndarray:
-    """Four statistics by game length, a dot for each study and length, sized by its people.
-
-    The study `highlight` is coloured, and named `label`.
-    """
-    grid = plt.subplots(2, 2, figsize=(theme.WIDTH, 4.8), sharex=True)[1]
-    counted = people.assign(one=1)
-    measures = {
-        "Free riders' switches per transition": (counted["free rider"], "switches", "transitions"),
-        "People who are consistent cooperators": (
-            counted["one"] > 0,
-            "consistent cooperator",
-            "one",
-        ),
-        "Everyone's switches per transition": (counted["one"] > 0, "switches", "transitions"),
-        "Mean share given": (counted["one"] > 0, "mean", "one"),
-    }
-    for axes, (title, (rows, top, bottom)) in zip(grid.ravel(), measures.items(), strict=True):
-        cells = counted[rows].groupby(["study", "n_rounds"], as_index=False).sum(numeric_only=True)
-        inside = cells["study"] == highlight
-        for part, colour, name in (
-            (~inside, theme.GREY, "Other studies"),
-            (inside, theme.BLUE, label),
-        ):
-            dots = cells[part]
-            area = 8 + 160 * np.sqrt(dots["one"] / len(people))
-            rate = dots[top] / dots[bottom]
-            axes.scatter(dots["n_rounds"], rate, area, colour, alpha=0.65, lw=0, label=name)
-        axes.set(title=title, xscale="log")
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-    lengths = people["n_rounds"]
-    ticks = np.unique(np.geomspace(lengths.min(), lengths.max(), 6).round().astype(int))
-    grid[0, 0].set_xticks(ticks, map(str, ticks))
-    grid[0, 0].xaxis.set_minor_locator(NullLocator())
-    figure = grid[0, 0].figure
-    figure.supxlabel("Rounds in the game (logarithmic)", size=9)
-    if highlight is not None:
-        figure.legend(*grid[1, 1].get_legend_handles_labels(), loc="outside upper center", ncols=2)
-    return grid
-
-
 def plot_adjustments(series: dict[str, pd.DataFrame]) -> np.ndarray:
     """The chance of no change and the spread of changes, by how the others had just moved.
 
@@ -348,291 +882,6 @@ def plot_adjustments(series: dict[str, pd.DataFrame]) -> np.ndarray:
     return grid
 
 
-def describe_rival(words: str, seen: Estimate | None, implied: float, spec: str) -> str:
-    """What follows from setting a statistic beside its value among people who never switch."""
-    if seen is None or np.isnan(implied) or np.isinf(seen.low):
-        return "There is too little to compare with people who never switch."
-    if seen.low <= implied <= seen.high:
-        verdict = "inside the observed interval, so this figure is no evidence of switching"
-    elif abs(implied) > abs(seen.value) and implied * seen.value >= 0:
-        verdict = "even more than we observe, so this figure is no evidence of switching"
-    else:
-        verdict = "short of what we observe, so fixed types miss something here"
-    shown = number(implied, spec)
-    return f"Simulated fixed types, who never switch, show {words} of {shown}. That is {verdict}."
-
-
-# %% tags=["remove-input"]
-people = describe_people(panel, instrument, threshold)
-
-
-def beside_rivals(rows: dict[str, str], name: str, caption: str, spec: str = ".1%") -> None:
-    table = pd.DataFrame({f"Simulated: {model}": s for model, s in implied.items()})
-    table.insert(0, "Observed", pd.Series(observed))
-    table = table.loc[list(rows)].rename(rows).rename_axis("Statistic")
-    chapter.table(table, name, caption=caption, formats=spec)
-
-
-def rival_reading(statistic: str, words: str, spec: str = ".1%") -> str:
-    return describe_rival(words, observed[statistic], implied["fixed types"][statistic], spec)
-
-
-low, high = instrument.profile["gives"]
-chapter.say(f"""
-    The instrument's intentions give {low:.0%} and {high:.0%} of the endowment. We pick out three
-    kinds of player by the rules that name the clusters of Part I. Here they apply to single people,
-    so that observed and simulated people are sorted alike.
-""")
-chapter.say(
-    "\n".join(
-        f"- **{kind.capitalize()}** ({counted(people[kind].sum(), 'person', 'people')}): "
-        f"{RULES[kind][0]}."
-        for kind in KINDS
-    )
-)
-sides = ["give little", "give much"]
-kinds = people[list(KINDS)].assign(other=True).idxmax(axis=1)
-chapter.figure(
-    plot_intention_paths(
-        panel, instrument.posterior, sides, kinds.astype(pd.CategoricalDtype([*KINDS, "other"]))
-    ),
-    "paths",
-    caption=f"{describe_drift(panel, instrument.posterior, sides)} Each panel is for the n people "
-    "of one kind, and anyone who meets two rules is shown under the first.",
-    alt="Stacked areas of two intentions from the first round to the last, by kind of player.",
-)
-beside_rivals(
-    {"rate down": "Switches to giving less", "rate up": "Switches to giving more"},
-    "directions",
-    "Switches per transition, as the instrument reads them. Nobody switches intention in the first "
-    "two simulations.",
-)
-chapter.say(rival_reading("rate down", "a rate of switches to giving less"))
-
-# %% [markdown]
-# ## Are free riders ever tempted?
-#
-# An intention is *adopted* in a round if its probability there exceeds a threshold. We read "never"
-# generously, as fewer than one free rider in twenty.
-
-
-# %% tags=["remove-input"]
-def from_source(key: str, statement: str, measure: str, **rule: float | str) -> Claim:
-    return Claim(key, statement, "Hausladen et al.", "no figure given", measure, **rule)
-
-
-never_adopts = from_source(
-    "rival_never_adopted",
-    "A free rider's competing intention never reaches adoption",
-    f"Share of free riders whose other intention passes probability {threshold:g} in some round",
-    below=0.05,
-    spec=".0%",
-)
-really_switch = from_source(
-    "switchers_not_noise",
-    "Frequent switchers move between intentions, and are not just noisy",
-    "Among frequent switchers, held-out gain of switching over fixed types, in nats a decision",
-    above=NEGLIGIBLE,
-    spec=".3f",
-)
-
-# %% tags=["remove-input"]
-verdicts = [chapter.claim(never_adopts, observed["free riders who adopt a rival"])]
-beside_rivals(
-    {
-        "free riders who adopt a rival": "Free riders who ever adopt the other intention",
-        "free riders' switch rate": "Their switches per transition",
-    },
-    "free-riders",
-    "Free riders, observed and simulated, under the same instrument.",
-)
-chapter.say(rival_reading("free riders who adopt a rival", "a rate of adoption"))
-riders = panel["participant"].isin(people.index[people["free rider"]])
-if riders.any():
-    tempted = panel[riders & (instrument.posterior[:, 1] > threshold)]
-    later = tempted.loc[tempted["round"] > 2, "participant"]
-    free = people[people["free rider"]]
-    average = (
-        pd.Series(instrument.posterior[:, 1], panel.index)[riders].groupby(panel["round"]).mean()
-    )
-    relapse = clustered_share(free.index.isin(later), free["unit"])
-    chapter.say(f"""
-        Timing matters, because someone may open generously and then give up for good. After round
-        2, {with_interval(relapse, ".0%")} of free riders hold the intention that gives more at
-        some point. The claim may instead be about the average free rider: the mean probability of
-        that intention peaks at {average.max():.2f}, in round {average.idxmax()}, and so
-        {"passes" if average.max() > threshold else "stays below"} the threshold.
-    """)
-
-# %% [markdown]
-# ## Switching, or noise?
-#
-# A jumpy series looks like switching to the instrument whatever its cause. The test that can fail
-# is prediction. Fixed types may include a noisy type; if frequent switchers are merely noisy, a
-# model that lets them switch will predict them no better in groups that it has not seen.
-
-# %%
-switching, fixed = (
-    chapter.cached(held_out_scores, panel, k, n_folds=3, **options, **quick)
-    for options in ({}, {"switching": "none"})
-)
-jumpy = panel["participant"].isin(people.index[people["frequent switcher"]]).to_numpy()
-gain = clustered_mean((switching - fixed)[jumpy], panel["unit"][jumpy]) if jumpy.any() else None
-
-# %% tags=["remove-input"]
-if jumpy.any():
-    ranked = people[people["frequent switcher"]].sort_values("mean", kind="stable").index
-    picks = dict.fromkeys(ranked[len(ranked) * np.arange(1, 4) // 4])
-    shown = {f"Frequent switcher {n + 1}": participant for n, participant in enumerate(picks)}
-    chapter.figure(
-        plot_people(panel, instrument.posterior, sides, shown),
-        "switchers",
-        caption="Frequent switchers at the quartiles of mean giving, over the instrument's "
-        "probability of each intention.",
-        alt="Jagged lines of contributions over bars of the probability of two intentions.",
-    )
-verdicts.append(chapter.claim(really_switch, gain))
-if jumpy.any() and not jumpy.all():
-    rest = clustered_mean((switching - fixed)[~jumpy], panel["unit"][~jumpy])
-    apart = "clearly" if gain.low > rest.high else "not clearly"
-    chapter.say(f"""
-        For everybody else the gain is {with_interval(rest, ".3f")}, so it is {apart} larger for
-        frequent switchers. Even with switching, the
-        model gives a frequent switcher's decision a typical probability of
-        {np.exp(switching[jumpy].mean()):.0%}, against {np.exp(switching[~jumpy].mean()):.0%} for
-        the others.
-    """)
-beside_rivals(
-    {
-        "frequent switchers": "People who are frequent switchers",
-        "frequent switchers' switch rate": "Their switches per transition",
-    },
-    "frequent-switchers",
-    "How many frequent switchers the rule finds, and how often the instrument sees them switch.",
-)
-chapter.say(rival_reading("frequent switchers", "a share of frequent switchers"))
-
-# %% [markdown]
-# ## Does length matter?
-#
-# Each test is a least-squares slope on the logarithm of the length, so it is the change that goes
-# with a game twice as long. "Does not depend on length" needs a margin: we allow five points.
-
-# %% tags=["remove-input"]
-by_length = {
-    "free riders' switching": from_source(
-        "free_riding_less_stable",
-        "Free riding is less stable in long games",
-        "Change in free riders' switches per transition when length doubles",
-        above=0,
-        spec=".1%",
-    ),
-    "consistent cooperators": from_source(
-        "cooperation_ignores_length",
-        "Consistent cooperation does not depend on length",
-        "Change in the share of consistent cooperators when length doubles",
-        above=-0.05,
-        below=0.05,
-        spec=".1%",
-    ),
-    "switching": from_source(
-        "less_smooth",
-        "Intentions grow less smooth with length",
-        "Change in switches per transition when length doubles",
-        above=0,
-        spec=".1%",
-    ),
-    "giving": from_source(
-        "length_promotes_cooperation",
-        "Longer games promote cooperation",
-        "Change in the mean share given when length doubles",
-        above=0,
-        spec=".1%",
-    ),
-}
-
-# %% tags=["remove-input"]
-lengths = people.groupby("study")["n_rounds"].nunique()
-varied = lengths.idxmax() if len(lengths) > 1 and lengths.max() > 1 else None
-several = people["n_rounds"].nunique() > 1
-if several:
-    chapter.figure(
-        plot_by_length(people, varied, study_name(varied) if varied else ""),
-        "length",
-        caption="Length can be told from study only where one study has several lengths. There is "
-        f"a dot for each study and length, sized by its people ({len(people):,} in all).",
-        alt="Four scatter plots of switching and giving against the length of the game.",
-    )
-else:
-    chapter.say("All games here have the same length, so none of these four can be tested.")
-across = {name: chapter.claim(claim, observed[name]) for name, claim in by_length.items()}
-verdicts += across.values()
-if several:
-    labels = {
-        "free riders' switching": "Free riders' switches per transition",
-        "consistent cooperators": "Share of consistent cooperators",
-        "switching": "Everyone's switches per transition",
-        "giving": "Mean share given",
-    }
-    beside_rivals(
-        labels,
-        "length",
-        "The change when length doubles. Simulated people face the same others, so they inherit "
-        "part of any difference between studies.",
-    )
-    chapter.say(rival_reading("switching", "a change in everyone's switching"))
-
-# %% tags=["remove-input"]
-if varied is not None:
-    inside = people[people["study"] == varied]
-    within, name = length_effects(inside), plain(study_name(varied))
-    chapter.say(f"""
-        Those intervals treat groups as independent, but length also varies
-        between {len(lengths)} studies. {name} has {lengths.max()} lengths within one study, in
-        {counted(inside["unit"].nunique(), "standard game")}. Here are the same tests there.
-    """)
-    alone = {
-        key: chapter.claim(
-            replace(
-                claim, key=f"{claim.key}_within", statement=f"{claim.statement}, within a study"
-            ),
-            within[key],
-        )
-        for key, claim in by_length.items()
-    }
-    confirmed = [key for key in by_length if across[key] == alone[key] != CANNOT_TELL]
-    decided = sum(verdict != CANNOT_TELL for verdict in across.values())
-    chapter.say(f"""
-        Of {counted(decided, "verdict")} reached across studies, the single study confirms
-        {len(confirmed) or "none"}. A slope across studies that is not confirmed describes these
-        studies, and need not be an effect of length. The single study is free of that doubt,
-        but has fewer games, and we have now made eight tests: one may pass by chance.
-    """)
-    games = corpus.everything
-    games = games[(games["study"] == varied) & (games["n_rounds"] >= MIN_ROUNDS)]
-    if games["unit"].nunique() > inside["unit"].nunique():
-        wider = length_effects(describe_people(games, instrument, threshold))
-        table = pd.DataFrame({"All studies": observed, "One study": within, "All its games": wider})
-        table = table.loc[list(labels)]
-        table["Verdict on all its games"] = [by_length[key].verdict(wider[key]) for key in labels]
-        chapter.table(
-            table.rename(labels).rename_axis("Change when length doubles"),
-            "within",
-            caption=f"The last two columns add that study's games with chat, punishment or "
-            f"reward, {games['unit'].nunique()} in all: more evidence, about more varied games.",
-            formats=".1%",
-        )
-elif several and len(lengths) > 1:
-    chapter.say("No single study here varies the length, so length and study cannot be separated.")
-
-# %% [markdown]
-# ## After good news and bad
-#
-# {cite:t}`nax2016` find that people search differently after their payoff rises and after it falls.
-# We test the version that {cite:t}`hausladen2025` state, in which the news is a rise or a fall in
-# the others' mean from two rounds ago to the last. It needs no model of intentions.
-
-# %% tags=["remove-input"]
 after_news = {
     "inertia": Claim(
         "inertia_after_rise",
@@ -655,12 +904,13 @@ after_news = {
 }
 
 # %% tags=["remove-input"]
-verdicts += [chapter.claim(claim, observed[name]) for name, claim in after_news.items()]
-grid = default.model.grid
-in_levels = panel.assign(share=grid.values[grid.level_of(panel["share"])])
-series = {"Observed": adjustments(in_levels)} | {
-    f"Simulated: {name}": adjustments(model.replay(panel, seed)) for name, model in models.items()
+in_tokens = asymmetries(panel)
+verdicts += [chapter.claim(claim, in_tokens[name]) for name, claim in after_news.items()]
+in_levels = {
+    "Observed": panel.assign(share=FIVE_LEVELS.values[FIVE_LEVELS.level_of(panel["share"])])
 }
+in_levels |= {f"Simulated: {name}": rival.replay(panel, seed) for name, rival in rivals.items()}
+series = {name: adjustments(rows) for name, rows in in_levels.items()}
 if len(series["Observed"]):
     chapter.figure(
         plot_adjustments(series),
@@ -670,24 +920,19 @@ if len(series["Observed"]):
         "Contributions are rounded to the five levels, on which the models choose.",
         alt="Two line charts of inertia and variability against the change in the others' mean.",
     )
-observed |= {f"{name} in levels": value for name, value in asymmetries(in_levels).items()}
-implied = {
-    model: pd.concat([values, values[list(after_news)].add_suffix(" in levels")])
-    for model, values in implied.items()
-}
-beside_rivals(
-    {
-        "inertia in levels": "Extra inertia after a rise",
-        "variability in levels": "Extra spread after a fall",
-    },
+news = pd.DataFrame({name: asymmetries(rows) for name, rows in in_levels.items()})
+news.index = pd.Index(["Extra inertia after a rise", "Extra spread after a fall"], name="Statistic")
+implied = news.drop(columns="Observed").map(lambda each: getattr(each, "value", np.nan))
+chapter.table(
+    news[["Observed"]].join(implied),
     "news",
-    "The two asymmetries on the five levels. No model has a term for the direction of the news.",
-    ".3f",
+    caption="The two asymmetries on the five levels. No model has a term for the news' direction.",
+    formats=".3f",
 )
 unmatched = [
-    f"the extra {name}"
-    for key, name in (("inertia in levels", "inertia"), ("variability in levels", "spread"))
-    if observed[key] and observed[key].low > max(values[key] for values in implied.values())
+    f"the {name.lower()}"
+    for name, seen in news["Observed"].items()
+    if seen and seen.low > implied.loc[name].max()
 ]
 chapter.say(
     "Some asymmetry can arise without any such term, for instance because nobody can give less "
@@ -702,65 +947,46 @@ chapter.say(
 # %% [markdown]
 # ## Where it breaks
 #
-# **The instrument decides what counts as a switch.** Here are the same people under two more. The
-# published form is fitted on five equal bins. The default model allows for inertia, so it need not
-# call a change of level a change of mind, and may see a change of mind where the level stays.
+# **The rule decides who is a Switcher.** Ours is strict, so that noise seldom meets it. It misses
+# people who switch between keeping and matching a group that gives little, since both look like
+# giving little, and people whose game ends too soon. A looser rule counts more people, and more of
+# those who never switch.
 
 # %% tags=["remove-input"]
-others = {
-    "Published HIQL": li.fit_intentions(panel, 2, form="published", grid=equal_bins(5), seed=seed)
-} | ({"Default HIQL": default} if default.n_intentions > 1 else {})
-readings = {name: time_statistics(panel, other, threshold) for name, other in others.items()}
-rows = {
-    "free riders who adopt a rival": "Free riders who adopt another",
-    "free riders' switch rate": "Free riders' switch rate",
-    "frequent switchers' switch rate": "Frequent switchers' rate",
-    "free riders' switching": "Free riders' rate, on doubling",
-    "switching": "Everyone's rate, on doubling",
-}
-chapter.table(
-    pd.DataFrame({"Our instrument": observed} | readings).loc[list(rows)].rename(rows),
-    "instruments",
-    caption="The statistics that rest on inferred intentions. The last two are slopes on length.",
-    formats=".1%",
+_ = beside_rivals(
+    {
+        f"At least {least} expected": lambda rows, least=least: share_of(
+            "meets", rows.assign(meets=rows["reversals"] >= least)
+        )
+        for least in (0.5, 1, 2)
+    },
+    "reversals",
+    "The share of people by their expected number of reversals, whatever the time on each side.",
 )
-tests = {"free riders who adopt a rival": never_adopts} | {
-    key: by_length[key] for key in ("free riders' switching", "switching")
-}
-moved = [
-    f'"{claim.statement}" ({name}: *{claim.verdict(reading[key])}*)'
-    for name, reading in readings.items()
-    for key, claim in tests.items()
-    if claim.verdict(reading[key]) != claim.verdict(observed[key])
-]
-chapter.say(f"Another instrument changes the verdict on {listed(moved, 'none of the claims')}.")
 
 # %% [markdown]
-# **Kinds are defined by the outcome.** A low mean over 7 rounds leaves no room for a generous
-# spell, and a low mean over 30 does. Free riders in long games may therefore look less steady for
-# arithmetical reasons. The simulated columns share that bias, which is why they are there.
+# **Habit can mimic switching.** A model of habit that is fitted to people who really switch learns
+# to jump as they do. If its simulated people match a statistic, that statistic cannot show
+# switching. It does not show that nobody switches.
 #
 # ## Key ideas
 #
-# - Count switches per transition, and each direction apart.
+# - State the rule for a Switcher first, and try it on people who only look like one.
 # - A statistic is evidence of switching only if people who never switch fail to produce it.
+# - A claim about a cluster's mean is not a claim about each of its members.
 # - A slope across studies mixes length with everything else in which the studies differ.
-# - A claim about inferred intentions is also a claim about the instrument that inferred them.
 #
 # ## Exercises
 #
-# **1.** How much does the finding on free riders owe to the threshold? Try 0.5, 0.8 and 0.95.
+# **1.** How much does the share of tempted free riders owe to the threshold? Try 0.5, 0.8 and 0.95.
 
 # %% tags=["solution"]
-adopting = {
-    level: time_statistics(panel, instrument, level)["free riders who adopt a rival"]
-    for level in (0.5, 0.8, 0.95)
-}
+adopting = {level: chapter.cached(ever_tempted, panel, level) for level in (0.5, 0.8, 0.95)}
 chapter.table(
-    pd.DataFrame({"Free riders who adopt the other intention": adopting}).rename_axis("Threshold"),
+    pd.DataFrame({"Free riders who ever adopt give": adopting}).rename_axis("Threshold"),
     "thresholds",
     caption="A stricter threshold can only lower the share.",
-    formats={"Free riders who adopt the other intention": ".0%"},
+    formats=".0%",
 )
 
 # %% [markdown] tags=["not-own-data"]
@@ -768,18 +994,19 @@ chapter.table(
 # switch rate per transition depend on length?
 
 # %% tags=["solution", "not-own-data"]
-quitters = li.simulate_panel(400, seed, types=["quitter"], lengths=[7, 28])
-read = describe_people(quitters, li.fit_intentions(quitters, 2, form="published", seed=seed))
+quitters = li.simulate_panel(planted_people // 4, seed, types=["quitter"], lengths=[7, 28])
+read = describe_people(quitters, li.fit_intentions(quitters))
 chapter.say(f"""
     It changes by {with_interval(length_slope(read, "switches", "transitions"), ".1%")} when length
-    doubles. One switch a game is spread over more transitions, so counting per transition has its
-    own blind spot: a falling rate may mean only that the same change comes once in every game.
+    doubles. One switch a game is spread over more transitions, so a falling rate may mean only that
+    the same change comes once in every game.
 """)
 
 # %% tags=["remove-cell"]
 held, failed, open_ = (verdicts.count(each) for each in (HOLDS, DOES_NOT_HOLD, CANNOT_TELL))
 chapter.record(claims_held=held, claims_failed=failed, claims_open=open_)
+against_null = describe_rival(switchers, never_switching(counts.loc["Switchers"]))
 chapter.finish(
-    f"Of {len(verdicts)} published claims about how steady people are, in short games and long, "
-    f"the data as a whole support {held}, contradict {failed} and leave {open_} open."
+    f"{with_interval(switchers, '.1%')} of people are Switchers, who go back and forth between "
+    f"cooperating and free riding. {against_null}"
 )

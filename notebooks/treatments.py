@@ -9,9 +9,10 @@
 # %% [markdown]
 # # What does a treatment change?
 #
-# An experiment usually ends with a comparison of mean contributions. A mean can move because there
-# are more people of some type, or because people hold some intention for longer. This chapter
-# tests for both, with the independent unit as the piece of evidence.
+# An experiment usually ends with a comparison of mean contributions. But a mean can rise because
+# people who wanted to keep their tokens now want to give, or only because matchers have better
+# company. This chapter tests what a treatment does to the [motives](intentions.ipynb), with the
+# independent unit as the piece of evidence.
 
 # %% tags=["parameters"]
 data = None  # your own file or folder; None uses the public studies
@@ -32,12 +33,14 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 import latent_intentions as li
 from latent_intentions.core.fit import Fit
 from latent_intentions.core.parallel import map_tasks
 from latent_intentions.drawing import theme
+from latent_intentions.drawing.intentions import plot_mix, stage_of_game
 from latent_intentions.economy.corpus import Types, simulate_panel
 from latent_intentions.evaluation.treatments import (
     LEVEL,
@@ -46,6 +49,7 @@ from latent_intentions.evaluation.treatments import (
     control_among,
     treatment_outcomes,
 )
+from latent_intentions.intentions.motives.fit import MotiveFit
 from latent_intentions.panel.schema import complete_panel
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import CANNOT_TELL
@@ -71,9 +75,11 @@ findings = []
 # %% [markdown]
 # ## The test
 #
-# We fit the types and the intentions to all treatments together, without telling either model who
-# was in which. For each treatment we then work out the mean contribution, each type's share of
-# the people, each intention's share of the decisions, and how often intentions switch.
+# We fit the types and the motives to all treatments together, without telling either model who was
+# in which. For each treatment we then work out the mean contribution, each type's share of the
+# people, each motive's share of the decisions, how often motives change, and the share of
+# [Switchers](time_and_stability.ipynb). The motives are anchored and need no seed, so “keep” means
+# the same in each experiment below, and in yours.
 #
 # If the treatment did nothing, its label could be moved to other units and the differences would
 # be about as large. The *p*-value is the share of such relabellings that give a difference at
@@ -108,6 +114,37 @@ def plot_differences(
     return axes
 
 
+def plot_treatments(panel: pd.DataFrame, fit: MotiveFit, names: list[str]) -> Figure:
+    """For each named treatment, the motives through the game under the mean contribution."""
+    grid, stage = theme.panels(len(names), 2.1, sharey=True), stage_of_game(panel)
+    for axes, name in zip(grid, names, strict=True):
+        rows = panel["treatment"] == name
+        plot_mix(axes, stage[rows], fit.posterior[rows], fit.names)
+        mean = panel["share"][rows].groupby(stage[rows]).mean()
+        axes.plot(mean, color="white", lw=3.5)
+        axes.plot(mean, color=theme.INK, lw=1.5, label="Mean share given")
+        axes.set_title(
+            f"{name[:30]}\nn = {panel['participant'][rows].nunique():,}", parse_math=False
+        )
+    figure = grid[0].figure
+    figure.supxlabel("Round of the game", size=9)
+    figure.supylabel("Mix of motives", size=9)
+    handles, labels = grid[0].get_legend_handles_labels()
+    figure.legend(handles[::-1], labels[::-1], loc="outside right center")
+    return figure
+
+
+def show_motives(panel: pd.DataFrame, fit: MotiveFit, names: list[str], name: str) -> None:
+    chapter.figure(
+        plot_treatments(panel, fit, names),
+        f"{name}-motives",
+        caption="What people want through the game in each treatment, and what they give.",
+        alt="For each treatment, stacked areas of three motives under a line of mean giving.",
+    )
+    if fit.unlike_reference:
+        chapter.say(f"These data are unlike the reference: {fit.unlike_reference}.")
+
+
 def show_contrast(
     chapter: Chapter,
     contrast: Contrast,
@@ -135,9 +172,9 @@ def show_contrast(
         shown.rename_axis("Outcome"),
         name,
         caption="The contribution is a share of the endowment, a type is a share of the people, "
-        "and an intention is a share of the decisions. Switches are a share of the steps from one "
-        "round to the next, and go up if the new intention gives more. Differences are in "
-        "percentage points.",
+        "and so are Switchers. An intention is a share of the decisions. Switches are a share of "
+        "the steps from one round to the next, and go up if the new motive gives more. Differences "
+        "are in percentage points.",
         formats=dict.fromkeys(shown, ".1%") | {"p": ".4f", "Adjusted p": ".4f"},
         simulated=simulated,
     )
@@ -170,25 +207,34 @@ def _reading(contrast: Contrast, treated: str) -> str:
             "show that there is no effect: the intervals say how large one could still be."
         )
     mean = with_interval(contrast.table.loc[MEAN, "difference"], "+.1%")
-    largest = max(found.index, key=lambda outcome: abs(found[outcome].value))
     opening = (
         f"Under “{treated}” the mean contribution moves by {mean} of the endowment."
         if MEAN in found
         else f"We cannot tell whether “{treated}” moves the mean contribution, whose difference is "
         f"{mean} of the endowment."
     )
-    return (
-        f"{opening} Of the outcomes that pass the adjusted test, the one that moves most is "
-        f"“{largest}”, by {with_interval(found[largest], '+.1%')}."
-    )
+    moves = [
+        f"{outcome.split()[-1]} by {with_interval(change, '+.1%')}"
+        for outcome, change in found.items()
+        if outcome.startswith("Intention")
+    ]
+    if not moves:
+        return f"{opening} We cannot tell whether any motive's share moves."
+    return f"{opening} Among the motives, the test finds that it moves {listed(moves)}."
+
+
+def describe_keep(treatment: str, contrast: Contrast) -> str:
+    keep = contrast.table.loc["Intention 1 keep"]
+    if keep["p_adjusted"] > LEVEL:
+        return f"{treatment} has no clear effect on how often people want to keep their tokens."
+    control, treated = keep.iloc[:2]
+    return f"{treatment} takes the wish to keep from {control:.0%} of decisions to {treated:.0%}."
 
 
 # %%
-def fit_and_compare(
-    panel: pd.DataFrame, k: int | None = None, n_intentions: int | None = None, **design: str
-) -> tuple:
+def fit_and_compare(panel: pd.DataFrame, k: int | None = None, **design: str) -> tuple:
     typology = chapter.cached(li.cluster_players, panel, k, seed=seed)
-    fit = chapter.cached(li.fit_intentions, panel, n_intentions, seed=seed)
+    fit = chapter.cached(li.fit_intentions, panel)
     tests = li.compare_treatments(
         panel, typology, fit, n_permutations=permutations, seed=seed, **design
     )
@@ -199,8 +245,8 @@ def fit_and_compare(
 # ## A known effect
 #
 # We simulate 120 people in each of two treatments. The treatment turns some cooperators into free
-# riders, so that the share of free riders rises from 25% to 55%. Nobody ever switches intention, so
-# any difference found in switching would be false.
+# riders, so that the share of free riders rises from 25% to 55%. So should the share of keep.
+# Nobody matches and nobody switches, so any difference found in those would be false.
 
 
 # %% tags=["remove-input", "not-own-data"]
@@ -229,7 +275,7 @@ planted = simulate_treatments(
     control={"free rider": 0.25, "cooperator": 0.75},
     treated={"free rider": 0.55, "cooperator": 0.45},
 )
-*_, planted_tests = fit_and_compare(planted, k=2, n_intentions=2)
+*_, planted_tests = fit_and_compare(planted, k=2)
 
 # %% tags=["remove-input", "not-own-data"]
 show_contrast(
@@ -256,15 +302,14 @@ chapter.say(f"""
 # contribution. Partners and strangers were run under both frames, so labels move only among
 # partners, or among strangers.
 #
-# Here and below we ask for three types and three intentions, so that the two experiments are
-# described in equal detail. We fit them afresh to each experiment's two treatments together, so
-# they need not be the types and intentions of the earlier chapters.
+# Here and below we ask for three types, so that the two experiments are described in equal detail.
+# Types are found afresh in each experiment, and need not be those of the earlier chapters.
 
 # %% tags=["not-own-data"]
 everything = corpus.everything
 framing = everything.query("study == 'gaechter_2017' and treatment in ['giving', 'taking']")
 if len(framing):
-    *fits, framing_tests = fit_and_compare(framing, 3, 3, control="giving", strata="matching")
+    *fits, framing_tests = fit_and_compare(framing, 3, control="giving", strata="matching")
     sessions = framing.assign(unit=framing["lab_session"])
     by_session = li.compare_treatments(
         sessions, *fits, control="giving", strata="matching", n_permutations=permutations, seed=seed
@@ -274,6 +319,7 @@ if len(framing):
 ABSENT = "This build lacks that study, so the test is not run. `make data` brings it."
 if len(framing):
     taking = framing_tests["taking"]
+    show_motives(framing, fits[1], ["giving", "taking"], "framing")
     differing = show_contrast(chapter, taking, "framing", control="giving", treated="taking")
     chapter.say(f"""
         Each lab session had one frame, so a cautious reader would relabel the
@@ -281,9 +327,7 @@ if len(framing):
         in {(by_session.table["p_adjusted"] <= LEVEL).sum()} of the outcomes, and its smallest
         adjusted *p*-value is {by_session.table["p_adjusted"].min():.3f}.
     """)
-    findings.append(
-        f"Framing the game as taking shifts {differing} of {len(taking.table)} measures of play."
-    )
+    findings.append(describe_keep("Framing the game as taking", taking))
     chapter.record(framing_differs=differing, framing_p=taking.table["p_adjusted"].min())
 else:
     chapter.say(ABSENT)
@@ -294,19 +338,21 @@ else:
 # The participants of {cite:t}`herrmann2008` played ten rounds without punishment and ten in which
 # they could pay to reduce one another's earnings. We keep those who played both.
 #
-# Our rewards know nothing of punishment: neither its cost nor the fear of it. Someone who gives so
-# as not to be punished is read as wanting to give. The intentions below describe how people act
-# under the threat, and are no evidence that their motives changed.
+# Does punishment make people want to give, or does it only stop them keeping? Our rewards know
+# nothing of its cost or of the fear of it, so someone who gives so as not to be punished is read as
+# wanting to. The motives below describe what people aim at under the threat, and are no evidence of
+# what they would want without it.
 
 # %% tags=["not-own-data"]
 punishment = everything.query("study == 'herrmann_2008'")
 punishment = punishment[punishment.groupby("person")["treatment"].transform("nunique") == 2]
 if len(punishment):
-    *_, punishment_tests = fit_and_compare(punishment, 3, 3)
+    _, threatened, punishment_tests = fit_and_compare(punishment, 3)
 
 # %% tags=["remove-input", "not-own-data"]
 if len(punishment):
     punished = punishment_tests["punishment"]
+    show_motives(punishment, threatened, ["no punishment", "punishment"], "punishment")
     differing = show_contrast(
         chapter, punished, "punishment", control="no punishment", treated="punishment"
     )
@@ -315,9 +361,7 @@ if len(punishment):
         Punishment came second for {second:.0%} of these people. The test compares the two games,
         and cannot separate punishment from having played before.
     """)
-    findings.append(
-        f"Allowing punishment shifts {differing} of {len(punished.table)} measures of play."
-    )
+    findings.append(describe_keep("Allowing punishment", punished))
     chapter.record(punishment_differs=differing, punishment_p=punished.table["p_adjusted"].min())
 else:
     chapter.say(ABSENT)
@@ -341,12 +385,11 @@ elif names:
     typology, fit, tests = fit_and_compare(corpus.panel, control=baseline)
     chapter.say(f"""
         The control is “{plain(baseline)}”; `PARAMS='control=NAME'` chooses another. The comparison
-        uses the {counted(typology.k, "type")} and {counted(fit.n_intentions, "intention")} of the
-        earlier chapters.
-        {"With one type there are no type shares to compare." * (typology.k == 1)}
-        {"With one intention there is no switching to compare." * (fit.n_intentions == 1)}
-        {"Adjusted p-values also allow for the number of treatments." * (len(tests) > 1)}
+        uses the motives and the {counted(typology.k, "type")} of the earlier chapters.
     """)
+    if len(tests) > 1:
+        chapter.say("Adjusted p-values also allow for the number of treatments.")
+    show_motives(corpus.panel, fit, [baseline, *tests], "own")
     changed = 0
     for number, (name, test) in enumerate(tests.items(), start=1):
         changed += (
@@ -406,7 +449,7 @@ def sham_rejections(
 # %% tags=["not-own-data"]
 matchers = {"conditional cooperator": 0.7, "free rider": 0.15, "cooperator": 0.15}
 untreated = li.simulate_panel(160, seed, types=matchers, lengths=[10])
-fits = li.cluster_players(untreated, 2, seed=seed), li.fit_intentions(untreated, 2, seed=seed)
+fits = li.cluster_players(untreated, 2, seed=seed), li.fit_intentions(untreated)
 false_positives = {
     moved: sham_rejections(untreated, *fits, relabel=moved, n_splits=sham_splits, seed=seed)
     for moved in ("unit", "participant")
@@ -439,9 +482,11 @@ chapter.record(false_positives_units=by_unit.value, false_positives_people=by_pe
 # - The test is only as good as its unit. If a whole lab session gets one treatment, and sessions
 #   differ in ways of their own, make the session the unit: `NAMES='matching_group=session'`.
 # - Few units cannot give a small *p*-value, however many decisions they hold.
-# - The test says that play differs. Calling the difference one of intentions takes the model's
-#   word, and the intervals take the fitted types and intentions as given. One model serves both
-#   treatments, which pulls their estimated switching rates towards each other.
+# - The test says that play differs. Calling the difference one of motives takes the model's word,
+#   and the intervals take the fitted types and motives as given. One model serves both treatments,
+#   which pulls their estimated switching rates towards each other.
+# - Where a treatment leads whole groups to give everything, giving and matching look alike, so the
+#   split between those two is less sure than the fall in keep.
 
 # %% [markdown] tags=["not-own-data"]
 # ## Exercises

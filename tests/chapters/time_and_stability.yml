@@ -1,4 +1,3 @@
 participants: 48
-max_intentions: 2
-rival_starts: 1
+planted_people: 100
 replays: 1

@@ -7,6 +7,7 @@ import pandas as pd
 
 from latent_intentions.core.fit import Fit
 from latent_intentions.intentions.fit import IntentionFit
+from latent_intentions.intentions.motives.fit import MotiveFit
 from latent_intentions.intentions.paths import path_summary
 from latent_intentions.panel.history import history_of
 from latent_intentions.panel.schema import ensure_panel
@@ -35,7 +36,8 @@ def compare_treatments(
     Args:
         panel: The decisions, with a `treatment` column.
         typology: Any fit that has `labels`, made on this whole panel. Types are compared by their
-            shares of people, and intentions by their shares of decisions and by switching.
+            shares of people, and intentions by their shares of decisions and by switching. Motives
+            add the share of Switchers.
         fit: Another such fit.
         *more: Any others. No fit may read the treatment: relabelling units then leaves each as it
             is, and the tests hold however well the models describe people.
@@ -123,11 +125,7 @@ def _type_rates(panel: pd.DataFrame, fit: Fit) -> Rates:
     if not isinstance(getattr(fit, "labels", None), pd.Series):
         raise ValueError(f"A {type(fit).__name__} has no `labels`: a Series, by participant.")
     people = pd.Index(panel["participant"].unique()).sort_values()
-    types = getattr(fit, "types", fit.labels).rename(index=str).reindex(people)
-    if types.isna().any():
-        raise ValueError(
-            f"The fit has no label for participant {types.isna().idxmax()}. Fit it to this panel."
-        )
+    types = _of_everybody(getattr(fit, "types", fit.labels), people)
     # In the order of the labels, which is that of mean contribution in most fits.
     names = types.groupby(fit.labels.rename(index=str)).first()
     everybody = pd.Series(1, people)
@@ -149,6 +147,22 @@ def _intention_rates(panel: pd.DataFrame, fit: IntentionFit) -> Rates:
         "Switches down": paths["down"],
     }
     for name, expected in switches.items():
-        # Under one switch in all is rounding, which a t statistic would magnify.
-        rates[name] = (expected if expected.sum() >= 1 else 0 * expected, paths["transitions"])
+        rates[name] = (_without_rounding(expected), paths["transitions"])
+    if isinstance(fit, MotiveFit):
+        switcher = _of_everybody(fit.people["switcher"], paths.index)
+        rates["Switchers"] = (_without_rounding(switcher), pd.Series(1, paths.index))
     return rates
+
+
+def _without_rounding(expected: pd.Series) -> pd.Series:
+    # Under one event in all is rounding, which a t statistic would magnify.
+    return expected if expected.sum() >= 1 else 0 * expected
+
+
+def _of_everybody(values: pd.Series, people: pd.Index) -> pd.Series:
+    values = values.rename(index=str).reindex(people)
+    if values.isna().any():
+        raise ValueError(
+            f"The fit has no label for participant {values.isna().idxmax()}. Fit it to this panel."
+        )
+    return values

@@ -1,7 +1,7 @@
 """The forecaster: intentions with free weights on named features."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -43,6 +43,10 @@ class LinearModel:
     grid: Grid
     shared: tuple[bool, ...]
     formulas: Mapping[str, Feature] = field(default_factory=dict, metadata={"stored": False})
+
+    def __getstate__(self) -> dict[str, Any]:
+        # What is cached holds the features' formulas, which cannot be pickled.
+        return {part.name: getattr(self, part.name) for part in fields(self)}
 
     @property
     def start(self) -> Floats:

@@ -12,6 +12,8 @@ from latent_intentions.core.parallel import map_tasks
 from latent_intentions.stats.estimate import CONFIDENCE, Estimate, critical_value
 
 _ID_COLUMNS = ("unit", "group", "participant", "person")
+# Fewer units than this can agree by chance, and then give a falsely narrow interval.
+_FEWEST_UNITS = 5
 
 
 def bootstrap_units(
@@ -52,6 +54,25 @@ def resample_weights(units: ArrayLike, n_resamples: int = 1000, seed: int = 0) -
     unit_of_row, names = pd.factorize(pd.Series(units), sort=True)
     chances = np.full(len(names), 1 / len(names))
     return np.random.default_rng(seed).multinomial(len(names), chances, n_resamples)[:, unit_of_row]
+
+
+def from_totals(function: Callable, units: pd.Series, *columns: ArrayLike) -> Estimate | None:
+    """A function of the columns' totals, with an interval from redrawing the units.
+
+    It is None where the function has no value.
+    """
+    if units.empty:
+        return None
+    table = pd.DataFrame(np.column_stack([np.asarray(column, dtype=float) for column in columns]))
+    totals = table.groupby(units.to_numpy()).sum()
+    with np.errstate(divide="ignore", invalid="ignore"):
+        value = float(function(*totals.sum().to_numpy()))
+        draws = function(*(resample_weights(totals.index) @ totals.to_numpy()).T)
+    if not np.isfinite(value):
+        return None
+    if len(totals) < _FEWEST_UNITS:
+        return Estimate.unbounded(value)
+    return interval_from_draws(value, draws, units)
 
 
 def interval_from_draws(value: float, draws: ArrayLike, units: ArrayLike) -> Estimate:

@@ -16,7 +16,12 @@ from latent_intentions.intentions.history import Decisions, View
 from latent_intentions.intentions.intervals import Intervals
 from latent_intentions.intentions.model import Decoding, policies_of
 from latent_intentions.intentions.motives.intervals import motive_intervals
-from latent_intentions.intentions.motives.likelihood import MotiveLikelihood, Prior, find_peak
+from latent_intentions.intentions.motives.likelihood import (
+    MotiveLikelihood,
+    Prior,
+    find_peak,
+    with_likeliest_shares,
+)
 from latent_intentions.intentions.motives.model import STYLES, MotiveModel, Parameters
 from latent_intentions.intentions.motives.reference import first_guess, prior_around, vague_prior
 from latent_intentions.intentions.motives.rewards import MOTIVES
@@ -165,9 +170,12 @@ def fit_motives(
         settings.grid,
     )
     likelihood = MotiveLikelihood(decisions, start, prior, np.float32)
+    at_start = likelihood.evaluate(start)
+    if reference is not None:
+        start = with_likeliest_shares(likelihood, start, at_start.by_style)
     model, stop_reason = find_peak(likelihood, start)
     there = likelihood.evaluate(model)
-    gain = (there.objective - likelihood.evaluate(start).objective) / len(decisions)
+    gain = (there.objective - at_start.objective) / len(decisions)
 
     mixture = StyleMixture(model.styles, model.style_shares)
     posterior, switching = mixture.decode(decisions).posterior, there.switching

@@ -1,11 +1,11 @@
 """The likelihood of a population of styles, with a normal prior, and the search for its peak."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
-from scipy.special import logsumexp
+from scipy.special import logsumexp, softmax
 
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.em import StopReason
@@ -43,13 +43,14 @@ class Prior(NamedTuple):
 class Evaluation:
     """The log-likelihood plus the log prior, its gradient, and the E-step behind them.
 
-    `by_person` holds the log-likelihoods. `held` and `switches` are the expected counts of each
-    motive and of each move between two, in the whole panel.
+    `by_person` holds the log-likelihoods, and `by_style` those within each style. `held` and
+    `switches` are the expected counts of each motive and of each move between two, in all.
     """
 
     objective: float
     gradient: Floats
     by_person: Floats
+    by_style: Floats
     held: Floats
     switches: Floats
 
@@ -92,7 +93,8 @@ class MotiveLikelihood:
             steps = self.steps, chosen.T, self.choices.column, self.history.bounds
             smoothed.append(smooth_chain(Chain(style.start, chances.transpose(2, 0, 1), *steps)))
         scores = [self._by_person(np.log(each.step_likelihood)) for each in smoothed]
-        joint = np.array([*scores, *self.fixed_scores]) + np.log(model.style_shares)[:, None]
+        by_style = np.array([*scores, *self.fixed_scores])
+        joint = by_style + np.log(model.style_shares)[:, None]
         by_person = logsumexp(joint, axis=0)
         membership = np.exp(joint - by_person)
 
@@ -127,10 +129,31 @@ class MotiveLikelihood:
         distance = (model.pack() - self.prior.mean) / self.prior.sd
         objective = by_person.sum() - distance @ distance / 2
         slopes = gradient.pack() - distance / self.prior.sd
-        return Evaluation(float(objective), slopes, by_person, held, switches)
+        return Evaluation(float(objective), slopes, by_person, by_style, held, switches)
 
     def _by_person(self, values: Floats) -> Floats:
         return np.add.reduceat(values, self.history.bounds[:-1])
+
+
+def with_likeliest_shares(
+    likelihood: MotiveLikelihood, model: MotiveModel, by_style: Floats
+) -> MotiveModel:
+    """The model with its styles' shares alone fitted.
+
+    A search from the reference's shares would bend a common style to fit people who are better
+    described by a rare one, such as the aimless.
+    """
+    mean, sd = (model.parameters.unpack(part).style_logits for part in likelihood.prior)
+
+    def at(logits: Floats) -> MotiveModel:
+        return replace(model, parameters=replace(model.parameters, style_logits=logits))
+
+    def objective(logits: Floats) -> tuple[float, Floats]:
+        joint, distance = by_style + np.log(at(logits).style_shares)[:, None], (logits - mean) / sd
+        slopes = at(logits).share_gradient(softmax(joint, axis=0).sum(axis=1)) - distance / sd
+        return logsumexp(joint, axis=0).sum() - distance @ distance / 2, slopes
+
+    return at(maximise(objective, 0 * mean, np.eye(len(mean)), ftol=1e-6).point)
 
 
 def find_peak(likelihood: MotiveLikelihood, start: MotiveModel) -> tuple[MotiveModel, StopReason]:

@@ -96,6 +96,10 @@ class MotiveModel:
     discount: float
     grid: Grid
 
+    def __getstate__(self) -> dict[str, Any]:
+        # What is cached holds the features' formulas, which cannot be pickled.
+        return {part.name: getattr(self, part.name) for part in fields(self)}
+
     @property
     def scales(self) -> Floats:
         return LEAST_SCALE + np.exp(self.parameters.scales)
