@@ -7,6 +7,7 @@ from benchmarks.timing import best_time
 
 import latent_intentions as li
 from latent_intentions.economy.engine import Game, Population, play
+from latent_intentions.evaluation.entrants import HIQL
 from latent_intentions.publish.definitions import load_definitions
 
 CHAPTER = load_definitions("economy")
@@ -24,12 +25,12 @@ def rates(name: str, population: Population) -> dict[str, str]:
 
 if __name__ == "__main__":
     panel = li.simulate_panel(400)
-    fitters = CHAPTER.quick_fitters(n_intentions=4, k=4, c=0.2)
+    fitters = {HIQL: li.fit_intentions} | CHAPTER.quick_fitters(n_intentions=4, k=4, c=0.2)
     write_table(
         "bench-economy",
         [rates(name, fit(panel)) for name, fit in fitters.items()],
         method="""Millions of simulated decisions in a second of processor time on one thread,
         compilation apart; the target is 5. Groups of four play ten rounds, and drawing the people
-        is included. HIQL is the default form with four intentions. The last column also builds
+        is included. The forecaster has four intentions. The last column also builds
         and checks a panel. Small economies are slower, because each round has a fixed cost.""",
     )

@@ -63,7 +63,7 @@ def main() -> None:
         "bench-pipeline",
         rows,
         method=f"""The simulated corpus ({few:,} and {many:,} decisions) as a CSV file, through
-        each function with its defaults, so that each chooses its own number of types or intentions.
+        each function with its defaults, so that each model of types chooses its own number.
         Processor time on one thread, compilation apart, in a fresh process for each size.""",
     )
 

@@ -22,7 +22,7 @@ where = None  # the rows of your file to keep
 studies = None  # the folder of public studies; None is data/raw
 participants = 2938  # people to simulate where there are no data
 planted_people = 400  # people with planted intentions or types
-max_intentions = 6  # the largest number of intentions tried
+max_intentions = 6  # the largest number of intentions that the forecaster tries
 n_folds = 3  # folds of whole units on which the models are compared
 left_out = None  # the study to predict from the others; None is the largest
 seed = 0  # seeds every random draw
@@ -53,6 +53,7 @@ from latent_intentions.evaluation.entrants import (
     CLASSO,
     DTW,
     FIXED,
+    FORECASTER,
     HIQL,
     LAST_CHOICE,
     MIXTURE,
@@ -105,24 +106,26 @@ settings = {"max_intentions": max_intentions, "seed": seed}
 # | C-Lasso | Regression slopes that groups of people share | The number of groups, the penalty |
 # | DTW types | How six types, assigned from play so far, answer the others | |
 # | Published HIQL | Two intentions that respond to the others' last level | |
-# | Default HIQL | Intentions with feature rewards, which can switch | The number of intentions |
-# | HIQL without switching | The same, but each person keeps one | The number of intentions |
+# | Default HIQL | Three motives, keep, match and give, which can change | |
+# | HIQL without switching | The same, but each person keeps one | |
+# | HIQL forecaster | Intentions with free weights, and a longer memory | The number of intentions |
 # | Gradient boosting | Decision trees on dozens of summaries of the past | The number of trees |
 # | GRU | A gated recurrent network that reads those summaries | The length of training |
 #
 # The finite mixture, the Bayesian types and C-Lasso are the *economists' baselines*, in our
-# adaptations, as their chapters explain. To save time, HIQL's number of intentions is here the one
-# among 1, 2, 3, 4 and the largest allowed that best predicts a third of the training units, so it
-# can differ from that of Part II.
+# adaptations, as their chapters explain. To save time, the forecaster's number of intentions is
+# here the one among 1, 2, 3, 4 and the largest allowed that best predicts a third of the training
+# units, so it can differ from that of Part II. The motives start from the library's reference only
+# on data that it has never seen. On the public studies each fold fits them from nothing.
 #
 # The last two entrants are black boxes. They offer no account of anyone, but they show how much can
-# be predicted at all, and we call the better of them the *yardstick*. Following the idea of
+# be predicted at all, and we take the better of them as the *ceiling*. Following the idea of
 # {cite:t}`fudenberg2022`, a model's *completeness* is how far its log score has come from that of
-# own last choice to that of the yardstick:
+# own last choice to that of the ceiling:
 #
 # $$
 # \text{completeness} = \frac{\text{model} - \text{own last choice}}
-# {\text{yardstick} - \text{own last choice}}.
+# {\text{ceiling} - \text{own last choice}}.
 # $$
 
 # %% [markdown] tags=["not-own-data"]
@@ -130,7 +133,7 @@ settings = {"max_intentions": max_intentions, "seed": seed}
 #
 # A fair contest is won, or tied, by the model that made the data. We simulate people from the
 # finite mixture, and other people from the default HIQL, and let both models compete on each.
-# The guide reports the same test for seven families against all the entrants.
+# The guide reports the same test for eight families against all the entrants.
 
 
 # %% tags=["remove-input", "not-own-data"]
@@ -217,7 +220,7 @@ chapter.table(
 )
 
 # %% tags=["remove-input"]
-yardstick = forecasts.best_black_box
+ceiling = forecasts.best_black_box
 best_baseline = table.index[table.index.isin(BASELINES)][0]
 best_account = table.index[~table.index.isin(BLACK_BOXES)][0]
 complete = forecasts.completeness(HIQL)
@@ -230,26 +233,27 @@ def gap(model: str, rival: str, words: str) -> str:
 chapter.say(f"""
     In nats a decision, the default HIQL
     {gap(HIQL, best_baseline, f"the best of the three baselines ({best_baseline})")}. It
-    {gap(HIQL, yardstick, f"the yardstick ({yardstick})")}, and it
+    {gap(HIQL, ceiling, f"the ceiling ({ceiling})")}, and it
     {gap(HIQL, FIXED, "the same model without switching")}. That last comparison is the only one
     that isolates switching: the others also differ in what the models are told about the past.
+    The forecaster, which gives up named motives, {gap(FORECASTER, HIQL, "the default")}.
     HIQL in its published form {gap(PUBLISHED, LAST_CHOICE, "own last choice")}.
 """)
 if np.isfinite(complete.value):
     blend = np.mean([forecasts.probabilities[name] for name in BLACK_BOXES], axis=0)
     blended = mean_log_score(blend, forecasts.panel)
     chapter.say(f"""
-        The default HIQL's completeness is {with_interval(complete)}. A yardstick is only the best
+        The default HIQL's completeness is {with_interval(complete)}. Our ceiling is only the best
         that we could build: averaging the two black boxes scores {number(blended, ".3f")},
-        against {number(table.loc[yardstick, "log_score"], ".3f")} for the better one.
+        against {number(table.loc[ceiling, "log_score"], ".3f")} for the better one.
     """)
 else:
     chapter.say("Neither black box beats own last choice here, so completeness is undefined.")
 if corpus.kind == "studies":
     chapter.say("""
-        The default's features were designed on four fifths of these units, which these folds
-        cannot undo. The chapter on intentions in the public goods game gives its completeness on
-        the fifth that was set aside.
+        The motives and the forecaster were designed on four fifths of these units, which these
+        folds cannot undo. The chapter on intentions in the public goods game gives their
+        completeness on the fifth that was set aside.
     """)
 
 
@@ -285,8 +289,8 @@ chapter.figure(
     plot_accuracy_against_complexity(table),
     "complexity",
     caption=f"{best_account} scores best among the models that are not black boxes, with "
-    f"{table.loc[best_account, 'parameters']:,} parameters against the yardstick's "
-    f"{table.loc[yardstick, 'parameters']:,}. Bars reach two paired standard errors "
+    f"{table.loc[best_account, 'parameters']:,} parameters against the ceiling's "
+    f"{table.loc[ceiling, 'parameters']:,}. Bars reach two paired standard errors "
     "either way.",
     alt="A scatter plot of each model's held-out log score against its number of parameters.",
 )
@@ -363,8 +367,8 @@ else:
     chapter.say(f"""
         On the study left out ({plain(study_name(study))}), the default HIQL
         {describe_gap(abroad.gain(HIQL, best_baseline), best_baseline)}, and
-        {describe_gap(abroad.gain(HIQL, abroad.best_black_box), "the yardstick")}. Never having
-        seen the study changes its score by {number(change[HIQL], ".3f")}, and the yardstick's by
+        {describe_gap(abroad.gain(HIQL, abroad.best_black_box), "the ceiling")}. Never having
+        seen the study changes its score by {number(change[HIQL], ".3f")}, and the ceiling's by
         {number(change[abroad.best_black_box], ".3f")}. This is only one study. Set the parameter
         `left_out` to try another.
     """)
@@ -500,32 +504,31 @@ else:
     chapter.say("No baseline gives up on anyone here, so there is nobody to follow.")
 chapter.say(f"""
     Over whole games the default HIQL leaves {with_interval(unexplained[HIQL], ".1%")} of people
-    unexplained, and the yardstick {with_interval(unexplained[yardstick], ".1%")}.
+    unexplained, and the ceiling {with_interval(unexplained[ceiling], ".1%")}.
 """)
 
 # %% [markdown]
 # ## Do the typologies agree?
 #
 # Each method, fitted now to all the data, gives each person a type. For DTW we take the six
-# clusters of the published recipe, where the data allow six. For HIQL we take the intention that a
+# clusters of the published recipe, where the data allow six. For HIQL we take the motive that a
 # person holds for longest. The adjusted Rand index {cite:p}`hubert1985` is 1 when two methods sort
 # people alike, and 0 when they agree no more than chance would have it. Whether any of them agrees
 # with people's own strategy tables is a claim of the chapter on strategy-method types.
 
 # %% tags=["remove-input"]
-intentions = chapter.cached(li.fit_intentions, panel, seed=seed, max_intentions=max_intentions)
+intentions = chapter.cached(li.fit_intentions, panel)
 clusters = chapter.cached(authors_clusters, panel, seed=seed)
 if clusters is None:
     clusters = chapter.cached(li.cluster_players, panel, seed=seed)
 bayesian = chapter.cached(fit_best_mode, panel, n_starts=24, seed=seed)
-occupancy = pd.DataFrame(intentions.posterior, panel["participant"], intentions.names)
 typologies = pd.DataFrame(
     {
         DTW: clusters.types,
         MIXTURE: chapter.cached(li.fit_mixture, panel, seed=seed).types,
         BAYESIAN: bayesian.types,
         CLASSO: (chapter.cached(li.fit_classo, panel, seed=seed).labels + 1).astype(str),
-        HIQL: occupancy.groupby("participant").sum().idxmax(axis=1),
+        HIQL: intentions.types,
     }
 )
 
@@ -656,7 +659,7 @@ chapter.say(f"""
 chapter.record(
     best=table.index[0],
     best_baseline=best_baseline,
-    yardstick=yardstick,
+    yardstick=ceiling,
     completeness=complete.value,
     unexplained=unexplained[HIQL].value,
     **{f"log_score.{model}": score for model, score in table["log_score"].items()},

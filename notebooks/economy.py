@@ -21,7 +21,7 @@
 # %% tags=["parameters"]
 studies = None  # the folder of public studies; None is data/raw
 participants = 2938  # people to simulate where there are no data
-max_intentions = 6  # the largest number of intentions tried
+max_intentions = 6  # the largest number of intentions that the forecaster tries
 simulated_groups = 1000  # groups behind each point of the tipping study
 planner_refits = 6  # times that the models are refitted and the planners trained afresh
 planner_lessons = 120  # games from which a planner learns
@@ -67,7 +67,7 @@ from latent_intentions.economy.corpus import planted_population
 from latent_intentions.economy.engine import Agents, Economy, Game, Population, Situation, play
 from latent_intentions.economy.restaging import restage
 from latent_intentions.evaluation.decline import fall, mean_path
-from latent_intentions.evaluation.entrants import CLASSO, HIQL, LAST_CHOICE, MIXTURE
+from latent_intentions.evaluation.entrants import CLASSO, FORECASTER, LAST_CHOICE, MIXTURE
 from latent_intentions.intentions.agents import IntentionAgents, Observer
 from latent_intentions.intentions.features import feature_table
 from latent_intentions.intentions.fit import IntentionFit
@@ -104,10 +104,13 @@ panel = corpus.panel
 # Each simulated person draws an intention and then a contribution, sees the mean of their simulated
 # group mates, and goes on from there. A small error in one round is the input to the next, so a
 # model that predicts well can still drift. The engine is the one behind `li.simulate_panel`, and it
-# takes HIQL or a baseline alike. In this chapter, HIQL always means the default form.
+# takes HIQL or a baseline alike. In this chapter HIQL always means the *forecaster*,
+# because a simulation needs the best prediction, and not names for what people want.
 
 # %%
-fit = chapter.cached(li.fit_intentions, panel, seed=seed, max_intentions=max_intentions)
+fit = chapter.cached(
+    li.fit_intentions, panel, form="features", max_intentions=max_intentions, seed=seed
+)
 group = play(fit, n_people=4, game=Game(n_rounds=10), seed=seed)
 
 # %% tags=["remove-input"]
@@ -180,7 +183,9 @@ chapter.say(f"""
 def quick_fitters(n_intentions: int, k: int, c: float, seed: int = 0) -> dict[str, Callable]:
     """The models that can play, with their sizes given and few starts, for refitting."""
     return {
-        HIQL: partial(li.fit_intentions, n_intentions=n_intentions, n_starts=2, seed=seed),
+        FORECASTER: partial(
+            li.fit_intentions, n_intentions=n_intentions, form="features", n_starts=2, seed=seed
+        ),
         CLASSO: partial(li.fit_classo, k=k, c=c, seed=seed),
         MIXTURE: partial(li.fit_mixture, n_starts=2, seed=seed),
         LAST_CHOICE: fit_last_choice,
@@ -235,10 +240,10 @@ def errors_by(panel: pd.DataFrame, simulated: Floats, column: str) -> pd.DataFra
 
 
 errors = chapter.cached(error_table, panel, simulated)
-error, unweighted = errors.loc[HIQL, [POOLED, UNWEIGHTED]]
-by_study = chapter.cached(errors_by, panel, simulated[HIQL], "study")["value"]
+error, unweighted = errors.loc[FORECASTER, [POOLED, UNWEIGHTED]]
+by_study = chapter.cached(errors_by, panel, simulated[FORECASTER], "study")["value"]
 common = sorted(panel["n_rounds"].value_counts().index[:4])
-lengths = chapter.cached(errors_by, panel, simulated[HIQL], "n_rounds").loc[common]
+lengths = chapter.cached(errors_by, panel, simulated[FORECASTER], "n_rounds").loc[common]
 by_length = lengths["value"]
 
 
@@ -270,7 +275,7 @@ for axes, length in zip(row, common, strict=True):
     plot_observed(axes, games)
     for name, shares in simulated.items():
         path = games.assign(share=shares.mean(axis=0)[among]).groupby("round")["share"].mean()
-        width = 2 if name == HIQL else 1
+        width = 2 if name == FORECASTER else 1
         axes.plot(path, color=model_colour(name), linewidth=width, label=f"{name}, simulated")
     axes.set_title(f"{length} rounds, {games['person'].nunique():,} people")
 theme.share_axis(row[0], "Share given")
@@ -304,7 +309,7 @@ chapter.say(f"""
 """)
 reserved = reserved_units(panel)
 if corpus.kind == "studies" and reserved.any():
-    unseen = path_error(panel[reserved], simulated[HIQL][:, reserved])
+    unseen = path_error(panel[reserved], simulated[FORECASTER][:, reserved])
     chapter.say(f"""
         On the fifth of the units that played no part in designing HIQL, the error is
         {with_interval(unseen, ".3f")}. A fifth of the data gives a noisier path, which by itself
@@ -408,11 +413,11 @@ for model in simulated:
             missed[model].append(f"“{name}” (too high)")
 chapter.say(f"""
     Of these {len(statistics)} statistics, HIQL misses the observed interval on
-    {len(missed[HIQL]) or "none"}, C-Lasso on {len(missed[CLASSO]) or "none"}, the mixture on
+    {len(missed[FORECASTER]) or "none"}, C-Lasso on {len(missed[CLASSO]) or "none"}, the mixture on
     {len(missed[MIXTURE]) or "none"} and own last choice on {len(missed[LAST_CHOICE]) or "none"}.
 """)
-if missed[HIQL]:
-    chapter.say(f"HIQL's misses are {listed(missed[HIQL])}.")
+if missed[FORECASTER]:
+    chapter.say(f"HIQL's misses are {listed(missed[FORECASTER])}.")
 
 # %% [markdown]
 # ## A real test of a policy
@@ -1198,7 +1203,7 @@ tailoring = Claim(
 NOTHING, RANDOM = "No intervention", "Random regrouping"
 SORTING, BLIND, AWARE = "Sorting by last gift", "Learned, type-blind", "Learned, intention-aware"
 PLANNERS = (NOTHING, RANDOM, SORTING, BLIND, AWARE)
-POPULATIONS = (HIQL, CLASSO, MIXTURE)
+POPULATIONS = (FORECASTER, CLASSO, MIXTURE)
 
 
 def planner_trial(
@@ -1223,7 +1228,7 @@ def planner_trial(
     def refit(rng: np.random.Generator) -> pd.DataFrame:
         redrawn = resample_units(panel, rng)
         populations = {name: fitters[name](redrawn) for name in POPULATIONS}
-        fit = populations[HIQL]
+        fit = populations[FORECASTER]
         practice_seeds, test_seeds = rng.integers(2**31, size=(2, games)).tolist()
         best_sorting = max(
             map(FixedPlanner, SORTING_RULES),
@@ -1313,7 +1318,7 @@ leads = {name: mean_outcome(games, AWARE, over=SORTING) for name, games in among
 PLANNER_COLOURS = dict(
     zip(PLANNERS, (theme.GREY, theme.PURPLE, theme.INK, theme.GREEN, theme.BLUE), strict=True)
 )
-TITLES = {HIQL: f"{HIQL} (trained on)", CLASSO: CLASSO, MIXTURE: MIXTURE}
+TITLES = {FORECASTER: f"{FORECASTER} (trained on)", CLASSO: CLASSO, MIXTURE: MIXTURE}
 
 row = row_of_axes(len(among))
 for axes, (name, games) in zip(row, among.items(), strict=True):
@@ -1408,7 +1413,7 @@ chapter.figure(
 )
 chapter.say(f"""
     Among the people it trained on, the intention-aware planner
-    {describe_gap(leads[HIQL], "sorting", ".4f")}. Among the mixture's people it
+    {describe_gap(leads[FORECASTER], "sorting", ".4f")}. Among the mixture's people it
     {describe_gap(leads[MIXTURE], "sorting", ".4f")}. The
     intervals allow for the sample and for luck, but not for the choice of model.
 """)

@@ -23,7 +23,6 @@ columns = None  # your file's column for each role, where it is not recognised
 where = None  # the rows of your file to keep
 studies = None  # the folder of public studies; None is data/raw
 participants = 2938  # people to simulate where there are no data
-max_intentions = 6  # the largest number of intentions tried
 seed = 0  # seeds every random draw
 output = None  # the folder for results and cached fits; None is _build
 
@@ -96,22 +95,22 @@ def plot_overview(
         plot_mix(below, stage[inside], posterior[inside], intentions)
         below.set_xlabel("Round")
     theme.share_axis(grid[0, 0], "Share given")
-    grid[1, 0].set_ylabel("Mix of intentions")
+    grid[1, 0].set_ylabel("Mix of motives")
     figure.legend(*grid[1, 0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
     return figure
 
 
 # %% tags=["remove-input"]
 typology = chapter.cached(li.cluster_players, corpus.panel, seed=seed)
-fit = chapter.cached(li.fit_intentions, corpus.panel, seed=seed, max_intentions=max_intentions)
+fit = chapter.cached(li.fit_intentions, corpus.panel)
 chapter.figure(
     plot_overview(corpus.panel, typology.types, fit.posterior, fit.names),
     "overview",
     caption=f"Who plays how, and what they are after. Above: {len(typology.labels):,} players in "
     f"{counted(typology.k, 'cluster')}, with the mean contribution and its quartiles. Below: the "
-    f"mix of {counted(fit.n_intentions, 'intention')} that accounts for their choices.",
+    "mix of motives behind their choices: to keep their tokens, to match the others, or to give.",
     alt="A column for each type of player, with contributions over the game above and stacked "
-    "probabilities of the intentions below.",
+    "probabilities of the motives below.",
 )
 if doubt := too_few_groups(trajectories(corpus.panel)):
     chapter.say(f"{doubt} Read the picture as a description of these people alone.")

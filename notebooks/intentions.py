@@ -541,7 +541,7 @@ _ = chapter.claim(beyond_habit, beyond_habit_gain if forecaster.k > 1 else None)
 #
 # ### What people say that they would do
 #
-# In a [strategy table](strategy_types.ipynb) a person says what they would give for each amount
+# In a *strategy table* a person says what they would give for each amount
 # that the others might give. Can play tell those whose table is all zeros from those whose table
 # rises? The score is the area under the ROC curve (AUC): the chance that a free rider by their
 # table ranks above a conditional cooperator. Guessing scores 0.5.

@@ -35,6 +35,7 @@ import numpy as np
 import pandas as pd
 from IPython.display import HTML, display
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -56,9 +57,10 @@ from latent_intentions.clustering.trajectories import (
     on_common_clock,
     trajectories,
 )
-from latent_intentions.drawing.colours import type_colour
+from latent_intentions.drawing.colours import intention_colours, type_colour
 from latent_intentions.drawing.theme import GREY, INK, WIDTH, share_axis
 from latent_intentions.drawing.types import game_axis
+from latent_intentions.intentions.fit import IntentionFit
 from latent_intentions.panel.studies.catalogue import STUDIES, study_name
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.claims import Claim
@@ -693,7 +695,9 @@ else:
 # %% [markdown]
 # ## See for yourself
 #
-# Pick a type to see its members, or a person to see their game.
+# Pick a type to see its members, or a person to see their game. The strip under a person's play
+# looks ahead to Part II: it shows how likely it is, in each round, that they wanted to keep their
+# tokens, to match the others or to give.
 
 
 # %% tags=["remove-input"]
@@ -727,16 +731,31 @@ def explorer_type(name: str, people: Trajectories, points: int) -> dict:
     }
 
 
-def explorer_data(play: Trajectories, clusterings: Mapping[str, Clusters], kind: str) -> dict:
+def motives_by_round(fit: IntentionFit, people: pd.DataFrame) -> list[list]:
+    """For each of the `people` and each round, the motives' probabilities; None if missed."""
+    chances = pd.DataFrame(
+        fit.posterior, pd.MultiIndex.from_frame(fit.panel[["participant", "round"]])
+    )
+    return [
+        [rounded(row) for row in chances.loc[participant].reindex(range(1, length + 1)).to_numpy()]
+        for participant, length in people["n_rounds"].items()
+    ]
+
+
+def explorer_data(
+    play: Trajectories, clusterings: Mapping[str, Clusters], fit: IntentionFit, kind: str
+) -> dict:
     """All that the page holds: types' quartiles, and up to 600 embeddable people without ids."""
     shown = play.take(embeddable(play, kind)).sample(600, np.random.default_rng(0))
     points = int(np.clip(np.median(play.n_rounds), 2, 30))
     labels = [one.labels.reindex(shown.people.index, fill_value=-1) for one in clusterings.values()]
+    motives = motives_by_round(fit, shown.people)
     people = [
         {
             "source": "Simulated" if kind == "simulated" else study_name(study),
             "own": rounded(shown.own[row, :length]),
             "others": rounded(shown.others[row, :length]),
+            "motives": motives[row],
             "labels": [int(one.iloc[row]) for one in labels],
         }
         for row, (study, length) in enumerate(shown.people[["study", "n_rounds"]].to_numpy())
@@ -744,11 +763,17 @@ def explorer_data(play: Trajectories, clusterings: Mapping[str, Clusters], kind:
     views = [
         {
             "title": title,
-            "types": [explorer_type(name, one, points) for name, one in members(play, fit).items()],
+            "types": [
+                explorer_type(name, one, points) for name, one in members(play, types).items()
+            ],
         }
-        for title, fit in clusterings.items()
+        for title, types in clusterings.items()
     ]
-    return {"simulated": kind == "simulated", "views": views, "people": people}
+    legend = [
+        {"name": name.partition(" ")[2], "colour": to_hex(colour)}
+        for name, colour in zip(fit.names, intention_colours(fit.names), strict=True)
+    ]
+    return {"simulated": kind == "simulated", "views": views, "people": people, "motives": legend}
 
 
 # %% tags=["remove-input"]
@@ -770,7 +795,7 @@ EXPLORER = """\
     <label>Person <select name="person"></select></label>
     <button type="button">Next person</button>
   </div>
-  <svg viewBox="0 0 720 290" role="img" aria-label="Share of the endowment given through the game"></svg>
+  <svg viewBox="0 0 720 330" role="img" aria-label="Share of the endowment given through the game"></svg>
   <p aria-live="polite"></p>
   <noscript>The explorer needs JavaScript.</noscript>
   <script type="application/json">EXPLORER_DATA</script>
@@ -810,11 +835,32 @@ EXPLORER = """\
         const ticks = rounds
           ? Array.from({ length: rounds }, (_, i) => (i % Math.ceil(rounds / 15) ? "" : i + 1))
           : ["First", "Midway", "Last"];
-        ticks.forEach((text, i) => add("text", { x: x(i, ticks.length), y: 268, "text-anchor": "middle" }, text));
-        add("text", { x: 376, y: 286, "text-anchor": "middle" }, "Round");
+        ticks.forEach((text, i) => add("text", { x: x(i, ticks.length), y: rounds ? 304 : 268, "text-anchor": "middle" }, text));
+        add("text", { x: 376, y: rounds ? 322 : 286, "text-anchor": "middle" }, "Round");
         if (data.simulated) {
           add("text", { x: 696, y: 14, "text-anchor": "end", fill: "#d55e00", "font-weight": "bold" }, "SIMULATED DATA");
         }
+      }
+
+      // A column a round, split by the probability of each motive.
+      function drawMotives(rounds) {
+        const half = 320 / Math.max(rounds.length - 1, 1);
+        rounds.forEach((chances, i) => {
+          const left = Math.max(x(i, rounds.length) - half, 56);
+          const width = Math.min(x(i, rounds.length) + half, 696) - left - 1;
+          let bottom = 288;
+          chances.forEach((chance, m) => {
+            if (!chance) return;
+            bottom -= 28 * chance;
+            const block = add("rect", { class: "motive", x: left, y: bottom, width, height: 28 * chance, fill: data.motives[m].colour });
+            block.appendChild(add("title", {}, `Round ${i + 1}: ${data.motives[m].name}, ${Math.round(100 * chance)}%`));
+          });
+        });
+        add("text", { x: 48, y: 278, "text-anchor": "end" }, "Motive");
+        data.motives.forEach(({ name, colour }, m) => {
+          add("rect", { x: 56 + 70 * m, y: 4, width: 11, height: 11, fill: colour });
+          add("text", { x: 71 + 70 * m, y: 14 }, name);
+        });
       }
 
       function draw() {
@@ -838,8 +884,9 @@ EXPLORER = """\
           line(shown.own, { class: "chosen", stroke: kind.colour, "stroke-width": 3.5 });
         }
         if (one) {
+          drawMotives(one.motives);
           const names = data.views.map((v, n) => `${v.title}: ${v.types[one.labels[n]]?.name ?? "not clustered"}.`);
-          note.textContent = `Person ${+person.value + 1} (${one.source}). The solid line is their share, the dashed line the others' mean, and the band the middle half of their type. ${names.join(" ")}`;
+          note.textContent = `Person ${+person.value + 1} (${one.source}). The solid line is their share, the dashed line the others' mean, and the band the middle half of their type. The strip shows their motive in each round. ${names.join(" ")}`;
         } else if (kind.own) {
           note.textContent = `${kind.people.toLocaleString("en")} people. The solid line is their median, the band their middle half, and the dashed line the median of the others' mean. ` +
             (drawn.length ? `The faint lines are ${drawn.length} of them: click one to pick that person.` : "No single member is on this page.");
@@ -874,9 +921,11 @@ EXPLORER = """\
 """  # noqa: E501
 
 
-def explorer_html(play: Trajectories, clusterings: Mapping[str, Clusters], kind: str) -> str:
+def explorer_html(
+    play: Trajectories, clusterings: Mapping[str, Clusters], fit: IntentionFit, kind: str
+) -> str:
     """An explorer that needs no server and no network, as a fragment of HTML."""
-    content = json.dumps(explorer_data(play, clusterings, kind), separators=(",", ":"))
+    content = json.dumps(explorer_data(play, clusterings, fit, kind), separators=(",", ":"))
     return EXPLORER.replace("EXPLORER_DATA", content.replace("<", "\\u003c"))
 
 
@@ -884,7 +933,8 @@ def explorer_html(play: Trajectories, clusterings: Mapping[str, Clusters], kind:
 views = {"Our types": typology}
 if six is not None:
     views["The authors' six"] = six
-display(HTML(explorer_html(play, views, corpus.kind)))
+motives = chapter.cached(li.fit_intentions, panel)
+display(HTML(explorer_html(play, views, motives, corpus.kind)))
 if corpus.kind == "studies":
     cited = {"hausladen_sample": "hausladen2026", "jonsson_2025": "jonsson2025"}
     licensed = sorted(set(play.people["study"][embeddable(play, corpus.kind)]))

@@ -18,7 +18,6 @@
 studies = None  # the folder of public studies; None is data/raw
 participants = 2938  # people to simulate where there are no data
 planted_people = 400  # people in each simulation with a known truth
-max_intentions = 6  # the largest number of intentions tried
 recovery_refits = 40  # resamples of units behind the interval of each recovery score
 max_types = 5  # the largest number of Bayesian types tried
 seed = 0  # seeds every random draw
@@ -289,8 +288,8 @@ chapter.table(
 # %% [markdown]
 # ## Do table types show in play?
 #
-# The table types are labels from outside: no model in this book has seen them. From here on we use
-# Fischbacher et al.'s. We learn to tell them from play on some independent units, and then guess
+# The table types are labels from outside: no model in this book is fitted to them. From here on we
+# use Fischbacher et al.'s. We learn to tell them from play on some independent units, then guess
 # the types of the people in the other units. The score is *balanced accuracy*: the share of each
 # type who are recognised, averaged over the types. On this score, calling everybody a conditional
 # cooperator does no better than tossing a coin.
@@ -423,13 +422,14 @@ chapter.table(
 #
 # Each method of this book is fitted to the play of the whole corpus, with no sight of the tables,
 # and describes each person by a type. The next three chapters explain the finite mixture, Bayesian
-# types and C-Lasso. HIQL describes a person by the share of rounds spent in each intention. We also
-# apply Manhattan clustering to play; it needs series of one length, so it takes each study apart.
+# types and C-Lasso. HIQL describes a person by their share of rounds in each motive. We also apply
+# Manhattan clustering to play; it needs series of one length, so it takes each study apart.
 #
 # The same held-out regression then tries to turn each description into the table type. Two
 # references frame the results: the three summaries above, and knowing only which study a person
 # took part in. A description with nothing in it can score a little below guessing, since the
-# regression learns only noise from it.
+# regression learns only noise from it. These tables were seen while HIQL's motives were outlined,
+# which may flatter it. The chapter on intentions repeats the test on people whose tables were not.
 
 
 # %% tags=["remove-input"]
@@ -447,18 +447,17 @@ def manhattan_clusters(panel: pd.DataFrame) -> pd.Series:
 
 
 # These fits are the other chapters' own, so the cache shares them.
-intentions = chapter.cached(li.fit_intentions, panel, seed=seed, max_intentions=max_intentions)
+intentions = chapter.cached(li.fit_intentions, panel)
 typology = chapter.cached(li.cluster_players, panel, seed=seed)
 six = chapter.cached(authors_clusters, panel, seed=seed)
 bayesian = chapter.cached(li.fit_bayesian_types, panel, max_types=max_types, seed=seed)
-occupancy = pd.DataFrame(np.asarray(intentions.posterior), panel["participant"])
 
 descriptions = {f"DTW ({counted(typology.k, 'type')})": typology.labels}
 if six is not None:
     descriptions["DTW (the authors' 6)"] = six.labels
 descriptions |= {
     "Manhattan clusters": manhattan_clusters(panel[panel["participant"].isin(tables.index)]),
-    "HIQL": occupancy.groupby("participant").mean(),
+    "HIQL": intentions.people[list(intentions.model.motives)],
     "Finite mixture": chapter.cached(li.fit_mixture, panel, seed=seed).labels,
     "Bayesian types": bayesian.labels,
     "C-Lasso": chapter.cached(li.fit_classo, panel, seed=seed).labels,

@@ -20,7 +20,6 @@ columns = None  # your file's column for each role, where it is not recognised
 where = None  # the rows of your file to keep
 studies = None  # the folder of public studies; None is data/raw
 participants = 2938  # people to simulate where there are no data
-max_intentions = 6  # the largest number of intentions tried
 seed = 0  # seeds every random draw
 output = None  # the folder for results and cached fits; None is _build
 
@@ -34,8 +33,7 @@ import pandas as pd
 import latent_intentions as li
 from latent_intentions.clustering.trajectories import trajectories
 from latent_intentions.clustering.typology import Typology
-from latent_intentions.intentions.fit import IntentionFit
-from latent_intentions.intentions.settings import DISCOUNT
+from latent_intentions.intentions.motives.fit import MotiveFit
 from latent_intentions.report.chapter import Chapter
 from latent_intentions.report.corpus import Corpus, load_corpus
 from latent_intentions.report.placement import place_people, public_reference
@@ -72,7 +70,7 @@ def numbered(stem: str, count: int) -> list[str]:
     return [f"{stem}_{number}" for number in range(1, count + 1)]
 
 
-def decision_table(corpus: Corpus, fit: IntentionFit) -> pd.DataFrame:
+def decision_table(corpus: Corpus, fit: MotiveFit) -> pd.DataFrame:
     """A row a decision: its original ids, the likeliest intention, and each one's probability."""
     posterior = pd.DataFrame(fit.posterior, columns=numbered("p_intention", fit.n_intentions))
     likeliest = fit.posterior.argmax(axis=1)
@@ -99,7 +97,7 @@ def type_probabilities(panel: pd.DataFrame, typology: Typology) -> pd.DataFrame:
 
 
 def people_table(
-    corpus: Corpus, typology: Typology, fit: IntentionFit, placed: pd.DataFrame | None = None
+    corpus: Corpus, typology: Typology, fit: MotiveFit, placed: pd.DataFrame | None = None
 ) -> pd.DataFrame:
     """A row for each person in each of their games. `placed` adds their place among the studies."""
     participant = corpus.panel["participant"]
@@ -107,13 +105,16 @@ def people_table(
     people = ids.first()
     if "group" in people and ids["group"].nunique().max() > 1:  # strangers have no one group
         people = people.drop(columns="group")
-    time_in = pd.DataFrame(fit.posterior).groupby(participant).mean()
+    time_in = fit.people[list(fit.model.motives)]
     parts = [
         people,
         corpus.panel.groupby("participant")["share"].agg(decisions="size", mean_share="mean"),
         pd.DataFrame({"type": typology.labels + 1, "type_name": typology.types}),
         type_probabilities(corpus.panel, typology).set_axis(numbered("p_type", typology.k), axis=1),
         time_in.set_axis(numbered("time_intention", fit.n_intentions), axis=1),
+        fit.people[["reversals", "switcher", "aimless"]].rename(
+            columns={"switcher": "p_switcher", "aimless": "p_aimless"}
+        ),
     ]
     return pd.concat([*parts, placed], axis=1).reset_index(drop=True)
 
@@ -141,7 +142,7 @@ def write_csv_and_stata(table: pd.DataFrame, stem: Path) -> None:
 
 # %%
 typology = chapter.cached(li.cluster_players, corpus.panel, seed=seed)
-fit = chapter.cached(li.fit_intentions, corpus.panel, seed=seed, max_intentions=max_intentions)
+fit = chapter.cached(li.fit_intentions, corpus.panel)
 reference = public_reference(chapter, corpus, seed)
 placed = None if reference is None else place_people(corpus.panel, *reference)
 
@@ -154,14 +155,15 @@ write_csv_and_stata(decision_table(corpus, fit), folder / "decisions")
 #
 # | File | Holds |
 # | --- | --- |
-# | `people.csv`, `.dta` | Each person in each game: `type`, `p_type_1`, `time_intention_1`, … |
+# | `people.csv`, `.dta` | Each person in each game: `type`, `time_intention_1`, `p_switcher`, … |
 # | `decisions.csv`, `.dta` | Each decision: the likeliest `intention`, `p_intention_1`, … |
 # | `tables/` | Each table as LaTeX to `\input`, needing no package; `all.tex` shows them all |
 # | `figures/` | Each figure as PDF |
 # | `methods.txt` | The paragraph below |
 #
 # A `p_type` is the weighted share of a person's most similar participants who have that type. It
-# says how typical they are, and is not a posterior probability.
+# says how typical they are, and is not a posterior probability. `p_switcher` and `p_aimless` are
+# such probabilities, and `reversals` is an expected count.
 
 # %% tags=["remove-input"]
 numbers = {f"Type {number}": name for number, name in enumerate(typology.names, start=1)}
@@ -214,32 +216,28 @@ def describe_types(panel: pd.DataFrame, typology: Typology) -> list[str]:
     return sentences
 
 
-def describe_intentions(panel: pd.DataFrame, fit: IntentionFit) -> list[str]:
-    settings = fit.settings
-    discount = DISCOUNT if settings.discount is None else settings.discount
+def describe_intentions(fit: MotiveFit) -> list[str]:
     ending = "converged"
     if fit.stop_reason != "converged":
         ending = f"did not converge ({fit.stop_reason})"
-    choice = "fixed in advance"
-    if fit.selection is not None:
-        where = "on held-out units" if panel["unit"].nunique() > 1 else "within the one unit"
-        choice = f"chosen from 1 to {len(fit.selection)} {where}"
-    return [
+    sentences = [
         "Intentions were estimated by hierarchical inverse Q-learning on "
-        f"{len(settings.grid)} contribution levels, with rewards linear in "
-        f"{counted(fit.rewards.shape[1], 'feature')} and a discount of {discount:g}, by "
-        "maximum likelihood with weak normal priors, from "
-        f"{counted(settings.n_starts, 'start')}; the best run {ending}.",
-        f"The number of intentions, {fit.n_intentions}, was {choice}.",
+        f"{len(fit.settings.grid)} contribution levels, with a discount of {fit.model.discount:g} "
+        f"and {fit.k} motives that were fixed in advance: {listed(fit.model.motives)}.",
+        "The parameters were found by maximum likelihood with normal priors centred on their fit "
+        f"to eight public studies; the search {ending}.",
     ]
+    if fit.unlike_reference:
+        sentences.append(f"Our data were unlike those studies: {fit.unlike_reference}.")
+    return sentences
 
 
-def methods_paragraph(corpus: Corpus, typology: Typology, fit: IntentionFit, seed: int) -> str:
+def methods_paragraph(corpus: Corpus, typology: Typology, fit: MotiveFit, seed: int) -> str:
     """What was done, with the settings that the fits themselves record."""
     sentences = [
         *describe_sample(corpus),
         *describe_types(corpus.panel, typology),
-        *describe_intentions(corpus.panel, fit),
+        *describe_intentions(fit),
         "Intervals are at the 95% level, and treat units as independent.",
     ]
     if corpus.panel["treatment"].nunique() > 1:

@@ -142,7 +142,8 @@ def planted_switchers(n_people: int, n_rounds: int, seed: int) -> pd.Series:
         PlayerType("Always keeps", "keep", "keep"),
     ]
     panels = [li.simulate_panel(n_people, seed, types=kinds, lengths=[n_rounds])]
-    for name, repeats in {"Chooses at random": 0.0, "Mostly repeats": 0.7}.items():
+    aimless = {"Chooses at random": 0.0, "Mostly repeats": 0.7}
+    for name, repeats in aimless.items():
         table = np.vstack([repeats * np.eye(5) + (1 - repeats) / 5, np.full(5, 0.2)])
         games = play(NaiveFit(table, FIVE_LEVELS), n_people // 5, Game(n_rounds), seed=seed)
         panels.append(games.assign(true_type=name))
@@ -152,7 +153,7 @@ def planted_switchers(n_people: int, n_rounds: int, seed: int) -> pd.Series:
         .mean()
         for each in panels
     ]
-    return pd.concat(called).sort_values(ascending=False, kind="stable")
+    return pd.concat(called)[[*(kind.name for kind in kinds), *aimless]]
 
 
 # %% tags=["not-own-data"]
@@ -559,7 +560,7 @@ def lead(scores: pd.DataFrame, model: str, rival: str) -> Estimate:
 
 @dataclass
 class Drifters:
-    """People whose aim wanders along the line from nothing, through the others, to everything."""
+    """People with no habits, whose reward wanders along the line by small normal steps."""
 
     places: Floats | None = None
 
@@ -568,10 +569,10 @@ class Drifters:
 
     def act(self, situation: Situation, rng: np.random.Generator) -> Floats:
         self.places = np.clip(self.places + rng.normal(0, 0.2, len(self.places)), 0, 2)
-        others = np.nan_to_num(situation.others, nan=0.5)
-        aims = np.where(self.places < 1, self.places, 2 - self.places) * others
-        aims += np.maximum(self.places - 1, 0)
-        return aims + rng.normal(0, 0.12, len(aims))
+        others, shares = np.nan_to_num(situation.others, nan=0.5)[:, None], FIVE_LEVELS.values
+        keep, match, give = np.maximum(1 - abs(self.places - np.arange(3)[:, None]), 0)[:, :, None]
+        rewards = 8 * ((give - keep) * shares - match * abs(shares - others))
+        return shares[np.argmax(rewards + rng.gumbel(size=rewards.shape), axis=1)]
 
     def hidden(self) -> dict:
         return {}
@@ -579,7 +580,7 @@ class Drifters:
 
 jumps_beat_drift = from_source(
     "jumps_not_drift",
-    "Rewards switch between discrete intentions, and do not just drift",
+    "Discrete intentions describe play better than rewards that drift smoothly",
     "Held-out gain of jumps among three motives over drift along the line between them, in nats a "
     "decision",
     above=NEGLIGIBLE,
@@ -606,7 +607,8 @@ chapter.table(
         }
     ).rename_axis("Gain over drift"),
     "drift",
-    caption="Held-out scores, less that of drift, in nats a decision.",
+    caption="Held-out scores, less that of drift, in nats a decision. Where the truth is known, "
+    "jumps should gain among people who jump, and lose among people who drift.",
     formats=".3f",
 )
 observed = dynamics["Observed"]
@@ -967,7 +969,8 @@ _ = beside_rivals(
 # %% [markdown]
 # **Habit can mimic switching.** A model of habit that is fitted to people who really switch learns
 # to jump as they do. If its simulated people match a statistic, that statistic cannot show
-# switching. It does not show that nobody switches.
+# switching. It does not show that nobody switches. Habit can mimic drift too: if what drifts is a
+# middling gift, and not the reward, all four models put it down to habit and score alike.
 #
 # ## Key ideas
 #
@@ -1007,6 +1010,6 @@ held, failed, open_ = (verdicts.count(each) for each in (HOLDS, DOES_NOT_HOLD, C
 chapter.record(claims_held=held, claims_failed=failed, claims_open=open_)
 against_null = describe_rival(switchers, never_switching(counts.loc["Switchers"]))
 chapter.finish(
-    f"{with_interval(switchers, '.1%')} of people are Switchers, who go back and forth between "
-    f"cooperating and free riding. {against_null}"
+    "Switchers, who go back and forth between cooperating and free riding, are "
+    f"{with_interval(switchers, '.1%')} of people. {against_null}"
 )

@@ -11,7 +11,7 @@
 #
 # An experiment usually ends with a comparison of mean contributions. But a mean can rise because
 # people who wanted to keep their tokens now want to give, or only because matchers have better
-# company. This chapter tests what a treatment does to the [motives](intentions.ipynb), with the
+# company. This chapter tests what a treatment does to the three motives, with the
 # independent unit as the piece of evidence.
 
 # %% tags=["parameters"]
@@ -78,7 +78,7 @@ findings = []
 # We fit the types and the motives to all treatments together, without telling either model who was
 # in which. For each treatment we then work out the mean contribution, each type's share of the
 # people, each motive's share of the decisions, how often motives change, and the share of
-# [Switchers](time_and_stability.ipynb). The motives are anchored and need no seed, so “keep” means
+# Switchers. The motives are anchored and need no seed, so “keep” means
 # the same in each experiment below, and in yours.
 #
 # If the treatment did nothing, its label could be moved to other units and the differences would

@@ -3,10 +3,17 @@
 from benchmarks.tables import write_table
 
 import latent_intentions as li
-from latent_intentions.evaluation.entrants import BASELINES, FIXED, HIQL, LAST_CHOICE, PUBLISHED
+from latent_intentions.evaluation.entrants import (
+    BASELINES,
+    FIXED,
+    FORECASTER,
+    HIQL,
+    LAST_CHOICE,
+    PUBLISHED,
+)
 from latent_intentions.publish.definitions import load_definitions
 
-FAMILIES = (LAST_CHOICE, *BASELINES, PUBLISHED, FIXED, HIQL)
+FAMILIES = (LAST_CHOICE, *BASELINES, PUBLISHED, FIXED, HIQL, FORECASTER)
 PEOPLE = 400
 
 chapter = load_definitions("all_models")
@@ -32,7 +39,7 @@ if __name__ == "__main__":
         "validate-comparison",
         [*map(study, FAMILIES), study("C-Lasso", 30)],
         method=f"""Each family is fitted to one simulated corpus, and {PEOPLE} people drawn from
-        that fit play a game. All eleven models are then compared on two folds. A family ties if it
+        that fit play a game. All twelve models are then compared on two folds. A family ties if it
         is within two paired standard errors of the best. C-Lasso estimates slopes for each person,
         which takes many rounds, so it is also tried on a longer game.""",
     )

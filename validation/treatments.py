@@ -65,7 +65,7 @@ DESIGNS = {
 def replicate(design: str, seed: int) -> tuple[bool, bool]:
     panel = DESIGNS[design](seed)
     typology = li.cluster_players(panel, 3, seed=seed)
-    fit = li.fit_intentions(panel, 2, seed=seed, n_starts=1)
+    fit = li.fit_intentions(panel)
     table = li.compare_treatments(panel, typology, fit, n_permutations=399, seed=seed)[
         "treated"
     ].table
@@ -91,7 +91,7 @@ def main() -> None:
         "validate-treatments",
         rows,
         method=f"""`make validate ONLY=treatments`: {REPLICATIONS} simulated experiments a row, in
-        groups of four for ten rounds, with three types and two intentions fitted afresh to each.
+        groups of four for ten rounds, with three types and the motives fitted afresh to each.
         With no effect, some outcome should pass the adjusted test in 5% of them, and the interval
         for the difference in mean contribution should hold 0 in 95%.""",
     )

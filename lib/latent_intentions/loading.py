@@ -18,6 +18,7 @@ from latent_intentions.clustering.trajectories import Metric, Trajectories
 from latent_intentions.clustering.typology import Typology
 from latent_intentions.core.archive import read_archive
 from latent_intentions.core.em import EMResult
+from latent_intentions.core.fit import Fit
 from latent_intentions.core.levels import Grid
 from latent_intentions.intentions.features import Features
 from latent_intentions.intentions.fit import IntentionFit, with_features
@@ -30,22 +31,11 @@ from latent_intentions.intentions.tabular import TabularHIQL
 from latent_intentions.stats.estimate import Estimate
 
 # All that a file can make us build.
-_SHARED: tuple[type, ...] = (EMResult, Estimate, Grid)
-
-_TYPOLOGY: tuple[type, ...] = (ChoiceOfK, Metric, Partition, Spectrum, Trajectories, Typology)
-
-_INTENTIONS: tuple[type, ...] = (
-    IntentionFit,
-    MotiveFit,
-    MotiveModel,
-    Parameters,
-    LinearModel,
-    Settings,
-    TabularHIQL,
-    TabularModel,
-)
-
-_BASELINES: tuple[type, ...] = (
+_CLASSES: tuple[type, ...] = (
+    *(EMResult, Estimate, Grid),
+    *(Typology, ChoiceOfK, Metric, Partition, Spectrum, Trajectories),
+    *(IntentionFit, Settings, LinearModel, TabularHIQL, TabularModel),
+    *(MotiveFit, MotiveModel, Parameters),
     *(MixtureFit, Mixture),
     *(BayesianFit, LogitTypes, ModeSearch, PosteriorDraws),
     *(ClassoFit, SlopeGroups),
@@ -63,8 +53,9 @@ def load_fit(path: str | Path, *, features: Features | None = None) -> Any:
     Returns:
         A fit of the kind that was saved, which predicts and assigns exactly as that one did.
     """
-    classes = (*_SHARED, *_TYPOLOGY, *_INTENTIONS, *_BASELINES)
-    fit = read_archive(Path(path).expanduser(), {kind.__name__: kind for kind in classes})
+    fit = read_archive(Path(path).expanduser(), {kind.__name__: kind for kind in _CLASSES})
+    if not isinstance(fit, Fit):
+        raise ValueError(f"{path} is not a saved fit. Give the path that the fit was saved to.")
     if features is not None and not isinstance(fit, IntentionFit):
         raise ValueError(f"{path} holds a {type(fit).__name__}. Load it without `features`.")
     return fit if features is None else with_features(fit, features)

@@ -9,8 +9,10 @@ def test_a_reader_picks_a_type_and_then_a_person(page, html):
     other_type = chosen.get_attribute("d")
     assert other_type != first_type
     assert explorer.locator(".member").count() > 0
+    assert explorer.locator(".motive").count() == 0
 
     explorer.get_by_role("button", name="Next person").click()
     assert chosen.get_attribute("d") != other_type
     assert note.inner_text().startswith("Person")
+    assert explorer.locator(".motive title").first.text_content().startswith("Round 1: ")
     assert explorer.locator("[name=type] option:checked").inner_text() in note.inner_text()

@@ -1,2 +1,1 @@
 participants: 48
-max_intentions: 2

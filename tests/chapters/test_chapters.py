@@ -8,7 +8,7 @@ from latent_intentions.publish.edition import REPORT_ONLY, Edition, read_content
 HERE = Path(__file__).parent
 NOTEBOOKS = HERE.parents[1] / "notebooks"
 CHAPTERS = sorted(file.stem for file in NOTEBOOKS.glob("*.py"))
-HIDDEN = {"parameters", "remove-input", "remove-cell", "solution"}
+HIDDEN = {"parameters", "remove-input", "remove-cell", "hide-input", "solution"}
 
 
 def tags(cell):

@@ -15,7 +15,9 @@ SMALL = economy.Pool(people=44, committed=4, turns=2, turn_rounds=2, game=Game(7
 @pytest.fixture(scope="module")
 def fit():
     types = ["free rider", "conditional cooperator", "cooperator"]
-    return li.fit_intentions(li.simulate_panel(240, types=types, lengths=[10]), 3, n_starts=2)
+    return li.fit_intentions(
+        li.simulate_panel(240, types=types, lengths=[10]), 3, form="features", n_starts=2
+    )
 
 
 def test_seating_by_hand():
@@ -105,7 +107,7 @@ def test_the_planners_model_sees_who_responds(fit):
 
 def test_a_planner_learns_to_keep_matchers_from_free_riders():
     panel = li.simulate_panel(160, types=["free rider", "conditional cooperator"], lengths=[7])
-    fit = li.fit_intentions(panel, 2, n_starts=2)
+    fit = li.fit_intentions(panel, 2, form="features", n_starts=2)
     pool = economy.Pool(people=200, committed=0, turns=1, turn_rounds=2, game=Game(5))
     learned = economy.learn_planner(fit, pool, aware=True, games=60)
     ours, sorting, chance = (

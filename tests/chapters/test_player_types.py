@@ -47,7 +47,7 @@ def fitted():
     panel = planted_panel(["free rider", "consistent cooperator"], 24, lengths=[6])
     panel["study"] = np.where(panel["group"].astype(int) < 2, "jonsson_2025", "herrmann_2008")
     panel = panel.drop(index=2)
-    return trajectories(panel), {"Ours": li.cluster_players(panel, 2)}
+    return trajectories(panel), {"Ours": li.cluster_players(panel, 2)}, li.fit_intentions(panel)
 
 
 @pytest.mark.parametrize(("kind", "people"), [("simulated", 24), ("studies", 8), ("own", 0)])
@@ -59,12 +59,15 @@ def test_rows_are_embedded_only_where_that_is_allowed(chapter, fitted, kind, peo
 
 
 def test_the_page_holds_no_ids_and_keeps_gaps_and_text(chapter, fitted):
-    play, fits = fitted
-    page = chapter.explorer_html(play, {"</script><b>": fits["Ours"]}, "simulated")
+    play, fits, motives = fitted
+    page = chapter.explorer_html(play, {"</script><b>": fits["Ours"]}, motives, "simulated")
     data = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])
     assert "p000001" not in page
     assert data["views"][0]["title"] == "</script><b>"
     assert [person["own"].index(None) for person in data["people"] if None in person["own"]] == [2]
+    for person in data["people"]:
+        for own, (keep, _, give) in zip(person["own"], person["motives"], strict=True):
+            assert keep is None if own is None else (keep > give) == (own < 0.5)
 
 
 def test_the_types_of_the_simulated_corpus_share_out_its_people(run_chapter):

@@ -46,6 +46,7 @@ def test_results_merge_back_on_the_original_ids(chapter, export, tmp_path):
         assert ((people.type == 1) == (people.true_type == "free rider")).all()
         assert ((people.p_type_1 > people.p_type_2) == (people.type == 1)).all()
         np.testing.assert_allclose(people.p_type_1 + people.p_type_2, 1)
+        assert people.p_switcher.max() < 0.01
         keys = ["session", "participant", "round", "contribution"]
         decisions = mine.merge(read(tmp_path / f"decisions.{suffix}"), on=keys)
         assert len(decisions) == len(export)

@@ -12,7 +12,7 @@ from latent_intentions.intentions.fitting import NEGLIGIBLE, held_out_scores
 from latent_intentions.stats.selection import choose_count
 
 FLIPPERS = [PlayerType("a", "keep", "give", flip=0.1), PlayerType("b", "give", "keep", flip=0.1)]
-FORMS = ["features", "published", "published with inertia"]
+FORMS = ["motives", "features", "published", "published with inertia"]
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +36,7 @@ def test_planted_intentions_come_back_in_the_order_of_what_they_give(panel):
 
 
 def test_the_score_is_the_likelihood_and_survives_pickling(fit, panel):
+    fit.predict(panel), fit.summary()  # what they cache must not stand in the way
     assert pickle.loads(pickle.dumps(fit)).score(panel) == pytest.approx(
         fit.log_likelihood / len(panel)
     )
@@ -70,7 +71,7 @@ def test_a_gap_is_not_the_previous_round(fit, panel):
     np.testing.assert_allclose(switches, ~gappy["round"].isin([1, 4]), atol=1e-9)
 
 
-@pytest.mark.parametrize("form", FORMS[:2])
+@pytest.mark.parametrize("form", FORMS[1:3])
 @pytest.mark.parametrize("types", [["free rider"], FLIPPERS])
 def test_the_number_of_intentions_is_chosen_on_held_out_groups(form, types):
     people = li.simulate_panel(160, types=types, lengths=[10])
@@ -91,12 +92,16 @@ def test_one_session_of_strangers_holds_out_people():
     session = li.simulate_panel(16, types=FLIPPERS, lengths=[20], matching="strangers")
     assert session["unit"].nunique() == 1
     assert li.fit_intentions(session, max_intentions=2, form="published").n_intentions == 2
-    assert li.fit_intentions(session, 1).intervals.rewards.loc[0, "habit"].high == np.inf
+    assert li.fit_intentions(session).intervals.shares[0].high == np.inf
+    assert (
+        li.fit_intentions(session, 1, form="features").intervals.rewards.loc[0, "habit"].high
+        == np.inf
+    )
 
 
 def test_steady_types_are_read_as_wishes_and_not_as_habits():
     people = li.simulate_panel(160, types=["free rider", "cooperator"], lengths=[15])
-    fit = li.fit_intentions(people, 2, n_starts=4)
+    fit = li.fit_intentions(people, 2, form="features", n_starts=4)
     assert adjusted_rand_score(people["true_intention"], fit.posterior.argmax(axis=1)) > 0.97
 
 
@@ -129,6 +134,8 @@ def test_held_out_scores_are_worse_than_scores_in_sample(fit, panel):
         ({"form": "neural"}, "choose from"),
         ({"features": ["giving", "own payoff"]}, "some of"),
         ({"features": ["giving"], "form": "published"}, "not features"),
+        ({"n_intentions": 4, "form": "motives"}, "2 or 3 motives"),
+        ({"reference": "mine"}, "reference must be"),
         ({"discount": 1}, "under 1"),
     ],
 )

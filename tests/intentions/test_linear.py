@@ -1,5 +1,5 @@
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,8 @@ from latent_intentions.intentions.history import MEMORY, Decisions, View
 from latent_intentions.intentions.likelihood import Likelihood
 from latent_intentions.panel.schema import ensure_panel
 from latent_intentions.publish.definitions import load_definitions
-from latent_intentions.stats.scores import mean_log_score
+
+forecaster = partial(li.fit_intentions, form="features")
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +26,7 @@ def planted():
 
 @pytest.fixture(scope="module")
 def fit(planted):
-    return li.fit_intentions(planted[0], 3, n_starts=3)
+    return forecaster(planted[0], 3, n_starts=3)
 
 
 def test_features_of_a_third_round_worked_by_hand():
@@ -115,7 +116,7 @@ def test_planted_weights_and_stay_probabilities_come_back(fit, planted):
 
 def test_a_search_on_a_pilot_sample_ends_at_the_whole_panels_peak(fit, planted, monkeypatch):
     monkeypatch.setattr(search, "_PILOT", 4000)
-    piloted = li.fit_intentions(planted[0], 3, n_starts=3)
+    piloted = forecaster(planted[0], 3, n_starts=3)
     assert piloted.log_likelihood == pytest.approx(fit.log_likelihood, abs=1)
     assert piloted.log_likelihood != fit.log_likelihood
 
@@ -123,16 +124,14 @@ def test_a_search_on_a_pilot_sample_ends_at_the_whole_panels_peak(fit, planted, 
 def test_copies_of_a_unit_do_not_narrow_the_intervals(planted):
     panel = planted[0].head(4000)
     copies = pd.concat(panel.assign(participant=panel["participant"] + c) for c in "abcd")
-    once, again = (
-        li.fit_intentions(p, 1).intervals.rewards.loc[0, "habit"] for p in (panel, copies)
-    )
+    once, again = (forecaster(p, 1).intervals.rewards.loc[0, "habit"] for p in (panel, copies))
     assert again.high - again.low == pytest.approx(once.high - once.low, rel=0.2)
 
 
 def test_all_or_nothing_games_leave_features_unidentified(planted):
     panel = planted[0].head(1600)
     binary = panel.assign(share=panel["share"].round(), choice_step=20.0)
-    intervals = li.fit_intentions(binary.assign(contribution=20 * binary["share"]), 1).intervals
+    intervals = forecaster(binary.assign(contribution=20 * binary["share"]), 1).intervals
     assert {"all or nothing", "giving", "everything"} <= set(intervals.unidentified)
     assert intervals.rewards.loc[0, "giving"].high == np.inf
     assert np.isfinite(intervals.rewards.loc[0, "habit"].high)
@@ -140,7 +139,7 @@ def test_all_or_nothing_games_leave_features_unidentified(planted):
 
 def test_another_grid_and_a_subset_of_features(planted):
     panel, names = planted[0].head(1600), ("giving", "changing")
-    fit = li.fit_intentions(panel, 2, grid=bins_with_extremes(3), features=names, n_starts=1)
+    fit = forecaster(panel, 2, grid=bins_with_extremes(3), features=names, n_starts=1)
     assert fit.predict(panel).shape == (1600, 3)
     assert tuple(fit.rewards) == names
 
@@ -172,12 +171,3 @@ def test_agents_keep_to_the_menu_and_to_a_given_start(fit):
     first = Economy(agents, 17_000, Game(choice_step=20)).situation
     assert set(agents.act(first, np.random.default_rng(0))) == {0, 1}
     assert set(agents.intention) == {2}
-
-
-def test_a_precision_for_each_person_finds_planted_confusion(planted):
-    panel = planted[0].head(6000).copy()
-    panel.loc[:599, "share"] = np.random.default_rng(0).choice(FIVE_LEVELS.values, 600)
-    panel["contribution"] = 20 * panel["share"]
-    mixed = load_definitions("intentions").fit_precision(panel, 1)
-    assert mixed.shares[0] == pytest.approx(0.1, abs=0.04)
-    assert mean_log_score(mixed.predict(panel), panel) > li.fit_intentions(panel, 1).score(panel)

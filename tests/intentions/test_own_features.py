@@ -26,11 +26,11 @@ def giving_after_a_fine(x):
 
 def fit_with(panel, formula, count=1):
     features = {"giving": FEATURES["giving"], "mine": formula}
-    return li.fit_intentions(panel, count, features=features, n_starts=2)
+    return li.fit_intentions(panel, count, form="features", features=features, n_starts=2)
 
 
 def test_a_feature_reads_a_column_of_the_past_and_its_effect_is_found(panel):
-    fit = li.fit_intentions(panel, 1, features=["giving", giving_after_a_fine])
+    fit = li.fit_intentions(panel, 1, form="features", features=["giving", giving_after_a_fine])
     weights = fit.summary().loc[fit.names[0]]
     assert weights.loc["giving after a fine", "low"] > 2
     assert weights.loc["giving", "low"] < 0 < weights.loc["giving", "high"]
@@ -82,9 +82,9 @@ def test_a_feature_that_cannot_work_is_refused(panel, formula, message):
 
 def test_a_feature_needs_a_name_of_its_own(panel):
     with pytest.raises(ValueError, match="built-in"):
-        li.fit_intentions(panel, 1, features={"giving": giving_after_a_fine})
+        li.fit_intentions(panel, 1, form="features", features={"giving": giving_after_a_fine})
     with pytest.raises(ValueError, match="mapping from a name"):
-        li.fit_intentions(panel, 1, features=[lambda x: x.share])
+        li.fit_intentions(panel, 1, form="features", features=[lambda x: x.share])
 
 
 def test_simulated_people_have_no_columns_to_read(panel):

@@ -4,7 +4,6 @@ import pytest
 
 from latent_intentions.intentions.model import Decoding
 from latent_intentions.intentions.paths import adopted, path_summary
-from latent_intentions.publish.definitions import load_definitions
 
 PANEL = pd.DataFrame({"participant": list("aaaabbb"), "round": [1, 2, 3, 4, 1, 2, 4]})
 PATH = np.array([1, 1, 0, 1, 0, 0, 0])
@@ -28,12 +27,6 @@ def test_switches_are_counted_by_direction_and_per_transition(decoding):
     assert summary["rival_peak"].tolist() == [1, 0.5]
     assert summary["rival_adopted"].tolist() == [True, False]
     assert summary["entropy"].tolist() == pytest.approx([0, 1 / 3])
-
-
-def test_a_spell_ends_only_with_a_switch(decoding):
-    runs = load_definitions("intentions").spells(PANEL, decoding)
-    assert runs["rounds"].tolist() == [2, 1, 1, 2, 1]
-    assert runs["ended"].tolist() == [True, True, False, False, False]
 
 
 def test_a_threshold_that_two_intentions_could_pass_is_refused():

@@ -53,7 +53,7 @@ class Fit(ABC):
 
         figure = self._draw()
         if self._is_simulated():
-            stamp_simulated(figure)
+            stamp_simulated(figure, inside=True)
         return figure
 
     def save(self, path: str | Path) -> None:

@@ -82,9 +82,16 @@ def share_axis(axes: Axes, label: str = "Share of endowment given") -> Axes:
     return axes
 
 
-def stamp_simulated(figure: Figure) -> None:
-    """Mark a figure above its top edge, so that the mark travels with a copy of the image."""
+def stamp_simulated(figure: Figure, *, inside: bool = False) -> None:
+    """Mark a figure, so that the mark travels with a copy of the image.
+
+    It goes above the top edge, which saving with a tight box extends, or else `inside` as a title.
+    """
     if any(text.get_text() == _STAMP for text in figure.texts):
+        return
+    look: dict[str, Any] = {"ha": "right", "size": 7.5, "weight": "bold", "color": RED}
+    if inside:
+        figure.suptitle(_STAMP, x=0.99, **look)
         return
     if figure.legends:
         # Saving extends the edge, and a legend that is tied to it would follow, onto the mark.
@@ -92,4 +99,4 @@ def stamp_simulated(figure: Figure) -> None:
         figure.set_layout_engine("none")
         for legend in figure.legends:
             legend.set_bbox_to_anchor((0, 0, 1, 1), figure.transFigure)
-    figure.text(1, 1, _STAMP, ha="right", va="bottom", size=7.5, weight="bold", color=RED)
+    figure.text(1, 1, _STAMP, va="bottom", **look)

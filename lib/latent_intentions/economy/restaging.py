@@ -5,14 +5,16 @@ import pandas as pd
 
 from latent_intentions.core.arrays import Floats, Indices
 from latent_intentions.economy.engine import Economy, Game, Population
+from latent_intentions.panel.history import history_of
 from latent_intentions.panel.schema import ensure_panel
 
 
 def restage(population: Population, panel: pd.DataFrame, copies: int = 1, seed: int = 0) -> Floats:
     """Rerun the panel's games with simulated people in every seat.
 
-    The lengths, the feasible choices and who met whom are kept, and no contribution is read. Those
-    whose group is not wholly in the panel play beside simulated stand-ins.
+    The lengths and whether they were told, the feasible choices and who met whom are kept. No
+    contribution is used, so seats take their random draws in the order of the ids. Those whose
+    group is not wholly in the panel play beside simulated stand-ins.
 
     Args:
         population: Where the people come from, such as a fit.
@@ -30,12 +32,14 @@ def restage(population: Population, panel: pd.DataFrame, copies: int = 1, seed: 
     """
     panel, rng = ensure_panel(panel).reset_index(drop=True), np.random.default_rng(seed)
     shares = np.empty((copies, len(panel)))
-    by_rules = panel.groupby(["n_rounds", "endowment", "choice_step"])
-    for (n_rounds, endowment, step), rows in by_rules:
+    history = history_of(panel)
+    told = history.as_given(np.isfinite(history.rounds_left))
+    by_rules = panel.groupby(["n_rounds", "endowment", "choice_step", told])
+    for (n_rounds, endowment, step, length_known), rows in by_rules:
         person = pd.factorize(rows["participant"], sort=True)[0]
         seats = _seating(rows, person, n_rounds)
         n_people = copies * seats.shape[1]
-        game = Game(n_rounds, endowment=endowment, choice_step=step)
+        game = Game(n_rounds, endowment=endowment, choice_step=step, length_known=length_known)
         economy = Economy(population.agents(n_people, rng), n_people, game, rng)
         # All copies play in one economy, each in groups of its own.
         offsets = (seats.max() + 1) * np.arange(copies)[:, None]

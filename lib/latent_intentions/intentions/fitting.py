@@ -3,12 +3,13 @@
 import warnings
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 import numpy as np
 import pandas as pd
 
 from latent_intentions.core.arrays import Floats
+from latent_intentions.core.levels import Grid
 from latent_intentions.core.messages import smooth_chain
 from latent_intentions.core.progress import with_progress
 from latent_intentions.core.threads import one_thread
@@ -22,6 +23,7 @@ from latent_intentions.intentions.motives.model import Parameters
 from latent_intentions.intentions.motives.reference import published_parameters, reference_has_seen
 from latent_intentions.intentions.motives.rewards import MOTIVES
 from latent_intentions.intentions.settings import Form, Settings, checked_count
+from latent_intentions.intentions.tabular import Switching
 from latent_intentions.panel.schema import ensure_panel, model_columns
 from latent_intentions.stats.cross_validation import cross_validate
 from latent_intentions.stats.folds import held_out_units
@@ -38,6 +40,29 @@ _PATIENCE = 2
 NEGLIGIBLE = 0.002
 
 
+@overload
+def fit_intentions(
+    panel: pd.DataFrame,
+    n_intentions: Literal[2, 3] | None = None,
+    *,
+    form: Literal["motives"] | None = None,
+    reference: Reference = "studies",
+    seed: int = 0,
+    switching: Switching | None = None,
+    discount: float | None = None,
+    grid: Grid = ...,
+) -> MotiveFit: ...
+@overload
+def fit_intentions(
+    panel: pd.DataFrame,
+    n_intentions: int | None = None,
+    *,
+    form: Form | None = None,
+    reference: Reference = "studies",
+    seed: int = 0,
+    max_intentions: int = 6,
+    **options: Any,
+) -> IntentionFit: ...
 def fit_intentions(
     panel: pd.DataFrame,
     n_intentions: int | None = None,

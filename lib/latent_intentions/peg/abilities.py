@@ -213,7 +213,8 @@ def _oracle_posterior(
 def _series(
     played: PlayedMoves, z: Floats, error: Floats, margin: Floats
 ) -> tuple[pd.Series, pd.Series, pd.Series, pd.Series]:
-    people = played.participants
+    by_id = pd.factorize(played.participants, sort=True)[0].argsort()
+    people, z, error, margin = (each[by_id] for each in (played.participants, z, error, margin))
     return (
         pd.Series(np.exp(z), people, name="beta"),
         pd.Series(np.exp(z - margin), people, name="low"),

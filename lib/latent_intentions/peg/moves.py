@@ -6,6 +6,7 @@ from typing import NoReturn
 import numpy as np
 import pandas as pd
 
+from latent_intentions.panel.order import order_by_play
 from latent_intentions.peg.board import Board, Flags, Integers, get_board
 
 COLUMNS = ("participant", "game", "step", "source", "target")
@@ -15,7 +16,8 @@ COLUMNS = ("participant", "game", "step", "source", "target")
 class PlayedMoves:
     """For each move: who made it (a place in `participants`), in what position, and which jump.
 
-    A game's moves are together and in order, and `opens` marks its first.
+    A game's moves are together and in order, and `opens` marks its first. People, and each one's
+    games, are in the order of their play, which no spelling of ids can change.
     """
 
     board: Board
@@ -69,7 +71,18 @@ because hole 2 has no peg to jump over. Correct the move, or remove it and the r
         reason = _obstacle(board, position[row], action[row])
         cure = "Correct the move, or remove it and the rest of its game."
         _refuse(table, row, f"{jump}, because {reason}. {cure}")
-    return PlayedMoves(board, participants.rename("participant"), person, position, action, opens)
+    played = PlayedMoves(board, participants.rename("participant"), person, position, action, opens)
+    return _in_order_of_play(played)
+
+
+def _in_order_of_play(played: PlayedMoves) -> PlayedMoves:
+    ids = {"participant": played.person, "game": np.cumsum(played.opens)}
+    play = pd.DataFrame(ids, dtype="category").assign(position=played.position, jump=played.action)
+    person, game = order_by_play(play, "participant", "game")
+    rows = np.argsort(game, kind="stable")
+    participants = played.participants[pd.unique(played.person[rows])]
+    position, action, opens = played.position[rows], played.action[rows], played.opens[rows]
+    return PlayedMoves(played.board, participants, person[rows], position, action, opens)
 
 
 def _checked(moves: pd.DataFrame) -> pd.DataFrame:

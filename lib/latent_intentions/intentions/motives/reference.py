@@ -1,4 +1,4 @@
-"""The yardstick: parameters fitted to the public studies, from which every other fit starts.
+"""The reference: parameters fitted to the public studies, from which every other fit starts.
 
 `make reference` writes `reference.json`. It holds no one's play: only the parameters, and a short
 hash of each unit that they were fitted to.

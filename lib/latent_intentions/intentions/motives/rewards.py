@@ -115,7 +115,7 @@ WANTS = (
 CUES = {
     "the others' last mean": lambda x: x.others - 0.5,
     "having given more than the others": lambda x: x.own - x.others,
-    "the end being near": lambda x: 1 / x.rounds_left,
+    "the end being near": lambda x: 1 / np.maximum(x.rounds_left, 1),
     "one's running mean": lambda x: x.own_mean - 0.5,
     "one's part of extremes": lambda x: x.extremes_part,
 }

@@ -1,4 +1,4 @@
-"""The default HIQL on planted intentions: recovery, coverage and false findings of switching."""
+"""The HIQL forecaster on planted intentions: recovery, coverage and false findings of switching."""
 
 from functools import partial
 
@@ -20,7 +20,7 @@ STARTS = 2
 def recovery(seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The error in each stay probability, and which weights and rates are covered."""
     panel, truth = load_definitions("intentions").planted_intentions(RECOVERY_PEOPLE, seed)
-    fit = li.fit_intentions(panel, 3, n_starts=STARTS, seed=seed)
+    fit = li.fit_intentions(panel, 3, form="features", n_starts=STARTS, seed=seed)
     covers = np.vectorize(lambda cell, value: cell.low <= value <= cell.high)
     # A shared weight counts once.
     distinct = np.array([[not f.shared or k == 0 for f in FEATURES.values()] for k in range(3)])
@@ -36,7 +36,9 @@ def finds_switching(switches: bool, seed: int) -> bool:
     panel, _ = load_definitions("intentions").planted_intentions(
         TEST_PEOPLE, 1000 + seed, switches=switches, n_rounds=10
     )
-    scores = partial(held_out_scores, panel, 3, n_folds=3, n_starts=STARTS, seed=seed)
+    scores = partial(
+        held_out_scores, panel, 3, form="features", n_folds=3, n_starts=STARTS, seed=seed
+    )
     return clustered_mean(scores() - scores(switching="none"), panel["unit"]).low > NEGLIGIBLE
 
 
@@ -56,13 +58,13 @@ def main() -> None:
         ("Switching found where it was planted", f"{sum(true)} of {ALTERNATIVES}", ""),
     ]
     write_table(
-        "validate-intentions",
+        "validate-forecaster",
         [dict(zip(("Check", "Result", "Target"), row, strict=True)) for row in rows],
         method=f"""Three planted intentions with stay probabilities 0.95, 0.9 and 0.85, in simulated
         groups that interact, fitted from {STARTS} starts. Errors and coverage are over {RECOVERIES}
         panels of {RECOVERY_PEOPLE:,} people and 20 rounds. Switching is tested on panels of
         {TEST_PEOPLE} people and 10 rounds, and is found when its held-out gain over fixed types has
-        an interval above {NEGLIGIBLE}: `make validate ONLY=intentions`.""",
+        an interval above {NEGLIGIBLE}: `make validate ONLY=forecaster`.""",
     )
 
 
