@@ -42,6 +42,7 @@ parts:
       - file: book/guide/validation
       - file: book/guide/limits
       - file: book/guide/api
+      - file: book/guide/extending
       - file: book/guide/contributing
       - file: book/notation
       - file: book/bibliography

@@ -208,6 +208,7 @@ def replay_often(rival: IntentionFit, panel: pd.DataFrame, count: int, seed: int
     return pd.concat(map_tasks(partial(replayed_people, rival, panel), seeds, label="replays"))
 
 
+# %%
 fit = chapter.cached(li.fit_intentions, panel)
 rivals = {
     "fixed motives": chapter.cached(li.fit_intentions, panel, switching="none"),

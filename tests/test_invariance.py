@@ -12,7 +12,7 @@ import latent_intentions as li
 from latent_intentions.clustering.recipe import authors_clusters
 from latent_intentions.economy.engine import Game, play
 from latent_intentions.economy.restaging import restage
-from latent_intentions.evaluation.entrants import ENTRANTS, GRU, entrant
+from latent_intentions.evaluation.entrants import DTW, ENTRANTS, GRU, entrant
 from latent_intentions.peg.solver import optimal_values
 from latent_intentions.report.corpus import own_corpus
 
@@ -61,6 +61,7 @@ def answer(name):
     return labels_by_row(fit, original()), fit.summary()
 
 
+@pytest.mark.filterwarnings("ignore:The recursion limit")  # PyTensor raises it
 @pytest.mark.parametrize("name", FITTERS)
 @FEW
 @given(SEEDS)
@@ -105,7 +106,9 @@ def test_nor_do_abilities(seed):
     pd.testing.assert_series_equal(*by_row)
 
 
-@pytest.mark.parametrize("name", [name for name in ENTRANTS if name != GRU])
+# The DTW types model nobody's thinking, and use the length only to line games up. The GRU reads the
+# same summaries as the boosted trees.
+@pytest.mark.parametrize("name", [name for name in ENTRANTS if name not in (DTW, GRU)])
 def test_no_model_uses_a_length_that_people_were_not_told(name):
     panel = li.simulate_panel(40, lengths=[10])
     fit, untold = entrant(name, max_intentions=1)(panel, seed=0), panel.assign(length_known=False)

@@ -38,6 +38,7 @@ def test_the_past_holds_the_extremes_of_the_other_members():
     panel = pd.DataFrame({"participant": list("aabbcc"), "group": 1, "round": [1, 2] * 3}).assign(
         share=[0.1, 0, 0.5, 0, 0.9, 0]
     )
-    extremes = past_of(panel, FIVE_LEVELS).general[:, 12:14]
+    past = past_of(panel, FIVE_LEVELS)
+    extremes = past.history.as_given(past.general)[:, 12:14]
     assert np.isnan(extremes[::2]).all()
     assert extremes[1::2].tolist() == [[0.5, 0.9], [0.1, 0.9], [0.1, 0.5]]

@@ -88,8 +88,11 @@ def test_errors_grow_when_people_are_copies_within_a_unit():
 def test_history_never_bridges_a_gap_or_two_people():
     rows = {"participant": list("aaab"), "round": [1, 2, 4, 5], "share": [0.1, 0.2, 0.3, 0.4]}
     history = history_of(pd.DataFrame(rows).assign(others_share=0.5))
-    assert history.own == pytest.approx([np.nan, 0.1, np.nan, np.nan], nan_ok=True)
-    assert history.sum_before(history.column("share")) == pytest.approx([0, 0.1, 0.3, 0])
+    assert history.as_given(history.own) == pytest.approx(
+        [np.nan, 0.1, np.nan, np.nan], nan_ok=True
+    )
+    sums = history.sum_before(history.column("share"))
+    assert history.as_given(sums) == pytest.approx([0, 0.1, 0.3, 0])
 
 
 @pytest.mark.parametrize(

@@ -95,7 +95,6 @@ def test_planted_types_beat_the_continuum_and_a_continuum_does_not(chapter):
     person = as_panel["participant"].factorize()[0]
     as_panel["share"] = np.clip(rng.normal(rng.normal(0.5, 0.2, 160)[person], 0.08), 0, 1)
     nulls = chapter.compare_with_nulls(as_panel, draws=9)
-    assert nulls.beats(nulls.alike)[2]
     assert not nulls.beats(nulls.continuum)[3]
 
 

@@ -69,7 +69,8 @@ def test_the_plot_has_each_types_mean_and_leaves_no_figure_open():
 
 def test_the_repr_is_short_and_cautions_only_where_there_is_cause():
     clear = li.cluster_players(planted_panel(THREE, 120))
-    headline, *shares = repr(clear).splitlines()
+    headline, *shares, note = repr(clear).splitlines()
+    assert note == "These data are simulated."
     assert headline.startswith("3 types among 120 participants")
     assert [line.split()[-1] for line in shares] == ["33%"] * 3
     assert "threshold switcher" in clear._repr_html_()

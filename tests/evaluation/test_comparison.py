@@ -12,8 +12,8 @@ from latent_intentions.evaluation.comparison import forecast
 from latent_intentions.evaluation.entrants import (
     BOOSTING,
     ENTRANTS,
+    FORECASTER,
     FREQUENCIES,
-    HIQL,
     LAST_CHOICE,
     MIXTURE,
     PUBLISHED,
@@ -86,9 +86,9 @@ def test_the_true_family_wins_and_completeness_has_its_two_ends():
     assert table.loc[LAST_CHOICE, "behind"] > 3 * table.loc[LAST_CHOICE, "paired_error"]
 
 
-def test_hiql_chooses_no_more_intentions_than_it_is_allowed():
+def test_the_forecaster_chooses_no_more_intentions_than_it_is_allowed():
     people = li.simulate_panel(48, types=["free rider", "cooperator", "switcher"], lengths=[8])
-    assert [entrant(HIQL, most)(people, seed=0).n_intentions for most in (1, 2)] == [1, 2]
+    assert [entrant(FORECASTER, most)(people, seed=0).n_intentions for most in (1, 2)] == [1, 2]
 
 
 def test_a_study_is_predicted_from_the_others_alone():

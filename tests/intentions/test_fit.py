@@ -132,7 +132,7 @@ def test_held_out_scores_are_worse_than_scores_in_sample(fit, panel):
         ({"n_intentions": 2.5}, "whole number from 1"),
         ({"n_intentions": 500}, "whole number from 1"),
         ({"form": "neural"}, "choose from"),
-        ({"features": ["giving", "own payoff"]}, "some of"),
+        ({"features": ["giving", "own payoff"], "form": "features"}, "some of"),
         ({"features": ["giving"], "form": "published"}, "not features"),
         ({"n_intentions": 4, "form": "motives"}, "2 or 3 motives"),
         ({"reference": "mine"}, "reference must be"),

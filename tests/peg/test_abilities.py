@@ -49,8 +49,9 @@ def test_the_e_step_agrees_with_brute_force_on_a_grid(square, graded, moves):
     assert mode == pytest.approx(grid[posterior.argmax(axis=1)], abs=0.015)
     oracle = li.peg.abilities_given(graded, moves, square, mean_log_beta=-0.5, sd_log_beta=0.7)
     mean = posterior @ grid
-    assert np.log(oracle.beta).tolist() == pytest.approx(mean, abs=0.003)
-    assert oracle.log_error.tolist() == pytest.approx(np.sqrt(posterior @ grid**2 - mean**2), 0.02)
+    assert np.log(oracle.beta)[played.participants].tolist() == pytest.approx(mean, abs=0.003)
+    errors = oracle.log_error[played.participants].tolist()
+    assert errors == pytest.approx(np.sqrt(posterior @ grid**2 - mean**2), 0.02)
 
 
 def test_the_m_steps_loss_is_the_sum_of_its_three_masked_terms(square, moves):

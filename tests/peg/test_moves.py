@@ -16,8 +16,8 @@ def log():
 def test_positions_are_replayed_from_the_first_moves_target(log):
     played = replay(log, "4x4")
     empty = [[hole for hole in range(16) if not p >> hole & 1] for p in played.position]
-    assert empty == [[4], [5, 6], [1], [2, 3]]
-    assert played.participants[played.person].tolist() == ["a", "a", "b", "b"]
+    by_person = pd.Series(empty).groupby(played.participants[played.person]).agg(list)
+    assert by_person.to_dict() == {"a": [[4], [5, 6]], "b": [[1], [2, 3]]}
 
 
 @pytest.mark.parametrize(

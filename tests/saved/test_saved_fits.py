@@ -82,8 +82,8 @@ def test_a_bad_file_gets_a_clear_error(case, tmp_path):
 def test_a_fit_opens_and_predicts_with_no_optional_extra():
     script = (
         "import sys, latent_intentions as li\n"
-        "sys.modules.update(torch=None, pymc=None)\n"
-        "print(li.load_fit(sys.argv[1]).predict(li.simulate_panel(4, lengths=[5])).shape)"
+        "print(li.load_fit(sys.argv[1]).predict(li.simulate_panel(4, lengths=[5])).shape)\n"
+        "assert not {'torch', 'pymc'} & set(sys.modules)"
     )
     command = [sys.executable, "-c", script, FOLDER / "motives.fit"]
     assert subprocess.check_output(command, text=True) == "(20, 5)\n"
