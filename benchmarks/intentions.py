@@ -90,9 +90,8 @@ def time_motives() -> None:
     write_table(
         "bench-intentions-motives",
         [motives(work, panel, target) for work, (panel, target) in panels.items()],
-        method="""`li.fit_intentions` with its defaults, once compiled. The reference was fitted to
-        the studies, so their search is short; on the other panels it has further to go. Processor
-        time on one core: `make bench ONLY=intentions`.""",
+        method="""`li.fit_intentions` with its defaults, once compiled. Processor time on one
+        core: `make bench ONLY=intentions`.""",
     )
 
 

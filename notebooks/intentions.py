@@ -523,9 +523,9 @@ chapter.record(
 # else, such as how noisily they give it. A better score is then no sign of a better account of what
 # people want. Use the forecaster to forecast, and the motives to interpret.
 #
-# The same trade bears on whether people switch at all. The motives may not remember a person's
-# level, so any lasting change of level counts in favour of switching. The forecaster can put it
-# down to habit instead. We test both, on the reserved fifth.
+# The same trade bears on whether people switch at all. The motives cannot remember whether a
+# person keeps or gives, so a lasting change between those counts in favour of switching. The
+# forecaster can put it down to habit instead. We test both, on the reserved fifth.
 
 # %% tags=["remove-input", "not-own-data"]
 switching_gain = final.gain("Three motives", "Fixed motives")
@@ -638,7 +638,7 @@ if asked <= set(everything["study"]):
     )
     lead = auc(ranks["Share of keep"], rides[~seen], facts["unit"], ranks["Mean contribution"])
     chapter.say(f"""
-        On both groups together, the share of keep {describe_gap(lead, "mean contribution", ".2f")}.
+        On both groups together, the share of keep {describe_gap(lead, "mean contribution")}.
         In the sorted groups some people were seated with their own kind, which helps any method
         that looks at levels, and leaves a matcher among free riders with nothing to match.
     """)
@@ -791,9 +791,9 @@ else:
 #
 # A lab's few dozen people cannot pin down the whole model, and if each lab fitted its own, “keep”
 # would mean something different in each. So the library ships a *reference*: the parameters fitted
-# to the public studies. Every fit starts there, and leaves it only as far as the data insist. What
-# the motives want is held closest. Who holds them, and for how long, may differ more. No held-out
-# score in this book uses a reference that has seen the test units.
+# to the public studies. Every fit is drawn toward it, and leaves it only as far as the data insist.
+# What the motives want is held closest. Who holds them, and for how long, may differ more. No
+# held-out score in this book uses a reference that has seen the test units.
 
 # %% [markdown] tags=["not-own-data"]
 # To see what that gives a small lab, we take the smallest study, and make the reference from all
@@ -873,7 +873,7 @@ chapter.record(random_switchers=aimless_fits["Random"].people["switcher"].mean()
 # two. Only a group that tests a person can show which they are.
 #
 # **Match is the widest motive.** It takes in whoever gives middling amounts, including someone who
-# gives half whatever the others do. In a small panel it also takes many rounds of someone who gives
+# gives half whatever the others do. In a small panel it can also take rounds of someone who gives
 # nearly everything, but not quite, because few such people are in the reference. And a motive is a
 # want within this game: someone who gives now in order to earn more later is read as wanting to
 # give.

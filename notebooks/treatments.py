@@ -473,6 +473,7 @@ chapter.say(f"""
     errs in {with_interval(by_person, ".1%")}. `make validate` repeats this check on fresh
     experiments, with both models refitted each time.
 """)
+chapter.record(planted_switching_p=planted_tests["treated"].table.loc["All switches", "p_adjusted"])
 chapter.record(false_positives_units=by_unit.value, false_positives_people=by_person.value)
 
 # %% [markdown]

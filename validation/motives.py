@@ -22,9 +22,10 @@ TESTS, TEST_PEOPLE = 20, 200
 
 
 def near_the_reference(seed: int) -> Population:
-    """A lab whose parameters are drawn from the prior around the reference."""
+    """A lab whose parameters lie at the usual distance from the reference."""
     fit = li.fit_intentions(li.simulate_panel(8, lengths=[10]))
-    return replace(fit, model=fit.model.unpack(np.random.default_rng(seed).normal(*fit.prior)))
+    centre, scale, _ = fit.prior
+    return replace(fit, model=fit.model.unpack(np.random.default_rng(seed).normal(centre, scale)))
 
 
 POPULATIONS: dict[str, Callable[[int], Population]] = {

@@ -56,6 +56,8 @@ def load_fit(path: str | Path, *, features: Features | None = None) -> Any:
     fit = read_archive(Path(path).expanduser(), {kind.__name__: kind for kind in _CLASSES})
     if not isinstance(fit, Fit):
         raise ValueError(f"{path} is not a saved fit. Give the path that the fit was saved to.")
-    if features is not None and not isinstance(fit, IntentionFit):
+    if features is None:
+        return fit
+    if not isinstance(fit, IntentionFit):
         raise ValueError(f"{path} holds a {type(fit).__name__}. Load it without `features`.")
-    return fit if features is None else with_features(fit, features)
+    return with_features(fit, features)

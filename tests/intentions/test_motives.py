@@ -42,6 +42,14 @@ def test_aims_planted_by_another_generator_come_back_under_their_names(fit, pane
         assert share.low < truth[motive] < share.high < share.low + 0.3
 
 
+@pytest.mark.parametrize("n_people", [48, 240])
+def test_steady_givers_who_often_fall_a_token_short_do_not_switch(n_people):
+    panel = li.simulate_panel(n_people, types={"free rider": 2, "cooperator": 3}, lengths=[10])
+    fit = li.fit_intentions(panel)
+    assert fit.posterior[panel["true_type"] == "cooperator", 2].mean() > 0.9
+    assert 1 - fit.profile["share"] @ fit.switching.diagonal() < 0.02
+
+
 def test_two_motives_are_keep_and_give(panel):
     assert li.fit_intentions(panel, 2).names == ["1 keep", "2 give"]
 

@@ -18,6 +18,7 @@ Rates = dict[str, tuple[pd.Series, pd.Series]]
 LEVEL = 0.05
 MAX_TREATMENTS = 20
 MEAN = "Mean contribution"
+_RAREST = 0.005
 _CONTROL_WORDS = {"control", "baseline", "base", "standard", "no", "none", "without"}
 
 
@@ -49,6 +50,7 @@ def compare_treatments(
     Returns:
         A `Contrast` for each treatment but the control. Its `table` has a row an outcome, and
         `p_adjusted` allows for every outcome and every treatment (Westfall and Young 1993).
+        Switches and Switchers count as none if they are under 0.5% in the whole panel.
 
     >>> import latent_intentions as li
     >>> panel = li.simulate_panel(40, types=["free rider", "cooperator"], lengths=[6])
@@ -147,16 +149,17 @@ def _intention_rates(panel: pd.DataFrame, fit: IntentionFit) -> Rates:
         "Switches down": paths["down"],
     }
     for name, expected in switches.items():
-        rates[name] = (_without_rounding(expected), paths["transitions"])
+        rates[name] = _expected_rate(expected, paths["transitions"])
     if isinstance(fit, MotiveFit):
         switcher = _of_everybody(fit.people["switcher"], paths.index)
-        rates["Switchers"] = (_without_rounding(switcher), pd.Series(1, paths.index))
+        rates["Switchers"] = _expected_rate(switcher, pd.Series(1, paths.index))
     return rates
 
 
-def _without_rounding(expected: pd.Series) -> pd.Series:
-    # Under one event in all is rounding, which a t statistic would magnify.
-    return expected if expected.sum() >= 1 else 0 * expected
+def _expected_rate(expected: pd.Series, chances: pd.Series) -> tuple[pd.Series, pd.Series]:
+    # Less than this is the model's doubt and not events, and a t statistic would magnify it.
+    least = max(1, _RAREST * chances.sum())
+    return expected if expected.sum() >= least else 0 * expected, chances
 
 
 def _of_everybody(values: pd.Series, people: pd.Index) -> pd.Series:

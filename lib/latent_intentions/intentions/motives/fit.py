@@ -1,6 +1,6 @@
 """Fitted motives, and what they say about each person."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -23,7 +23,12 @@ from latent_intentions.intentions.motives.likelihood import (
     with_likeliest_shares,
 )
 from latent_intentions.intentions.motives.model import STYLES, MotiveModel, Parameters
-from latent_intentions.intentions.motives.reference import first_guess, prior_around, vague_prior
+from latent_intentions.intentions.motives.reference import (
+    first_guess,
+    prior_around,
+    steadied,
+    vague_prior,
+)
 from latent_intentions.intentions.motives.rewards import MOTIVES
 from latent_intentions.intentions.motives.style import AIMLESS
 from latent_intentions.intentions.motives.switchers import switcher_figures
@@ -49,7 +54,7 @@ class MotiveFit(IntentionFit):
     `posterior` and `switching` are over the motives, with each person's style summed out.
 
     Attributes:
-        prior: The mean (first row) and standard deviation of each parameter before the fit.
+        prior: Rows with each parameter's centre, scale and degrees of freedom before the fit.
         gain_over_reference: By how much the fit beats the reference on this panel, in nats a
             decision, less the cost of leaving it. It is None if there was no reference.
     """
@@ -173,6 +178,7 @@ def fit_motives(
     at_start = likelihood.evaluate(start)
     if reference is not None:
         start = with_likeliest_shares(likelihood, start, at_start.by_style)
+        start = replace(start, parameters=steadied(start.parameters, motives))
     model, stop_reason = find_peak(likelihood, start)
     there = likelihood.evaluate(model)
     gain = (there.objective - at_start.objective) / len(decisions)

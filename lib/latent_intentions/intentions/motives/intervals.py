@@ -35,7 +35,7 @@ def motive_intervals(
         }
         return Point(there.gradient, np.bincount(history.units, there.by_person), figures)
 
-    delta = DeltaMethod(at, model.pack(), prior.sd**-2, np.bincount(units))
+    delta = DeltaMethod(at, model.pack(), prior.precision(model.pack()), np.bincount(units))
     means = [clustered_mean(held, units) for held in posterior[history.order].T]
     sampling = [mean.standard_error / max(mean.value * (1 - mean.value), 1e-12) for mean in means]
     rewards = delta.estimates("rewards")

@@ -1,4 +1,4 @@
-"""The likelihood of a population of styles, with a normal prior, and the search for its peak."""
+"""The likelihood of a population of styles, with a prior, and the search for its peak."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -33,10 +33,21 @@ _INFORMATION = {
 
 
 class Prior(NamedTuple):
-    """The mean and standard deviation of each packed parameter."""
+    """For each packed parameter, a normal curve whose tails are those of Student's t."""
 
     mean: Floats
     sd: Floats
+    degrees: Floats
+
+    def log_density(self, point: Floats) -> tuple[float, Floats]:
+        """Up to a constant, and its gradient."""
+        squares = ((point - self.mean) / self.sd) ** 2
+        value = -self.degrees @ np.log1p(squares / self.degrees) / 2
+        return float(value), (self.mean - point) * self.precision(point)
+
+    def precision(self, point: Floats) -> Floats:
+        """That of the normal prior which would pull as hard at this point."""
+        return 1 / (self.sd**2 + (point - self.mean) ** 2 / self.degrees)
 
 
 @dataclass(frozen=True)
@@ -108,7 +119,7 @@ class MotiveLikelihood:
             posteriors.append(expected.observation_counts.T * weight[self.choices.order])
             first = membership[s] @ expected.posterior[self.history.bounds[:-1]]
             starts.append(first - style.start * first.sum())
-            counts = expected.switch_counts.transpose(1, 2, 0) * weight
+            counts = np.ascontiguousarray(expected.switch_counts.transpose(1, 2, 0)) * weight
             held += weight @ expected.posterior
             switches += counts.sum(axis=2)
             # Only those who reconsidered say anything about the log odds.
@@ -126,10 +137,9 @@ class MotiveLikelihood:
             switch_logits=np.array(moves),
             cue_weights=self.cues @ (pulled if model.switching == "state" else 0 * pulled).T,
         )
-        distance = (model.pack() - self.prior.mean) / self.prior.sd
-        objective = by_person.sum() - distance @ distance / 2
-        slopes = gradient.pack() - distance / self.prior.sd
-        return Evaluation(float(objective), slopes, by_person, by_style, held, switches)
+        log_prior, pull = self.prior.log_density(model.pack())
+        objective = float(by_person.sum()) + log_prior
+        return Evaluation(objective, gradient.pack() + pull, by_person, by_style, held, switches)
 
     def _by_person(self, values: Floats) -> Floats:
         return np.add.reduceat(values, self.history.bounds[:-1])
@@ -143,17 +153,18 @@ def with_likeliest_shares(
     A search from the reference's shares would bend a common style to fit people who are better
     described by a rare one, such as the aimless.
     """
-    mean, sd = (model.parameters.unpack(part).style_logits for part in likelihood.prior)
+    prior = Prior(*(model.parameters.unpack(part).style_logits for part in likelihood.prior))
 
     def at(logits: Floats) -> MotiveModel:
         return replace(model, parameters=replace(model.parameters, style_logits=logits))
 
     def objective(logits: Floats) -> tuple[float, Floats]:
-        joint, distance = by_style + np.log(at(logits).style_shares)[:, None], (logits - mean) / sd
-        slopes = at(logits).share_gradient(softmax(joint, axis=0).sum(axis=1)) - distance / sd
-        return logsumexp(joint, axis=0).sum() - distance @ distance / 2, slopes
+        joint = by_style + np.log(at(logits).style_shares)[:, None]
+        slopes = at(logits).share_gradient(softmax(joint, axis=0).sum(axis=1))
+        log_prior, pull = prior.log_density(logits)
+        return logsumexp(joint, axis=0).sum() + log_prior, slopes + pull
 
-    return at(maximise(objective, 0 * mean, np.eye(len(mean)), ftol=1e-6).point)
+    return at(maximise(objective, 0 * prior.mean, np.eye(len(prior.mean)), ftol=1e-6).point)
 
 
 def find_peak(likelihood: MotiveLikelihood, start: MotiveModel) -> tuple[MotiveModel, StopReason]:

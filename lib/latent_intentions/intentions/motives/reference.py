@@ -5,7 +5,7 @@ hash of each unit that they were fitted to.
 """
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from latent_intentions.intentions.motives.likelihood import Prior
-from latent_intentions.intentions.motives.model import Parameters, habits_of
+from latent_intentions.intentions.motives.model import Parameters, habits_of, wants_of
 from latent_intentions.intentions.motives.rewards import INERTIA
 from latent_intentions.panel.order import play_hashes, total_hash
 
@@ -31,6 +31,8 @@ _BETWEEN_LABS = {
     "switch_logits": 0.7,
     "cue_weights": 0.5,
 }
+# Degrees of freedom. Heavy tails let a lab that plainly differs in one respect say so.
+_HEAVY_TAILS, _NORMAL_TAILS = 4.0, 1e6
 # With no reference, weak priors keep every parameter finite.
 _VAGUE_MEAN = {
     "wants": 0.0,
@@ -60,11 +62,13 @@ def published_parameters(motives: tuple[str, ...]) -> Parameters:
 
 
 def prior_around(reference: Parameters, motives: tuple[str, ...]) -> Prior:
-    return Prior(reference.pack(), Parameters.filled(motives, _BETWEEN_LABS).pack())
+    sd = Parameters.filled(motives, _BETWEEN_LABS).pack()
+    return Prior(reference.pack(), sd, np.full(len(sd), _HEAVY_TAILS))
 
 
 def vague_prior(motives: tuple[str, ...]) -> Prior:
-    return Prior(*(Parameters.filled(motives, part).pack() for part in (_VAGUE_MEAN, _VAGUE_SD)))
+    mean, sd = (Parameters.filled(motives, part).pack() for part in (_VAGUE_MEAN, _VAGUE_SD))
+    return Prior(mean, sd, np.full(len(sd), _NORMAL_TAILS))
 
 
 def first_guess(motives: tuple[str, ...]) -> Parameters:
@@ -72,6 +76,21 @@ def first_guess(motives: tuple[str, ...]) -> Parameters:
     guess = Parameters.filled(motives, _VAGUE_MEAN | {"scales": [0, -1, -2]})
     guess.habits[:, habits_of(motives).index(INERTIA)] = [1, -0.5, -2]
     return guess
+
+
+def steadied(reference: Parameters, motives: tuple[str, ...]) -> Parameters:
+    """Where a search near the reference starts: its people, but slower to switch and less exact.
+
+    From the reference itself, a search would read someone who steadily gives nearly everything as
+    going back and forth between give and match, and would stay at that lower peak.
+    """
+    is_bonus = np.array([want.feature in ("nothing", "everything") for want in wants_of(motives)])
+    return replace(
+        reference,
+        wants=reference.wants - is_bonus,
+        scales=np.minimum(reference.scales, -1.5),
+        switch_logits=reference.switch_logits - 4,
+    )
 
 
 def reference_has_seen(panel: pd.DataFrame) -> bool:
