@@ -175,8 +175,8 @@ chapter.say(f"""
 # ## Does it look like real play?
 #
 # We split the units into three folds, and restage each fold with models fitted to the other two.
-# The number of intentions, and C-Lasso's groups and penalty, are those that earlier chapters chose
-# on all the data. No model is told which study it is restaging.
+# The number of intentions, and C-Lasso's groups and penalty, are those that were chosen on all the
+# data. No model is told which study it is restaging.
 
 
 # %%
@@ -1494,6 +1494,6 @@ chapter.record(
 caveat = ", and by more in games of some lengths" if len(far_off) else ""
 chapter.finish(f"""
     Simulated groups miss a round's mean gift by about {error.value:.0%} of the endowment{caveat}.
-    In simulation, sorting people by their intentions {standing(leads[CLASSO])} sorting them by
-    their last gift.
+    In simulation, sorting people by the forecaster's intentions {standing(leads[CLASSO])} sorting
+    them by their last gift.
 """)

@@ -201,8 +201,8 @@ if fit.unlike_reference:
 # $$
 #
 # They then choose $a$ with a probability proportional to $e^{Q_t(s,a)}$ {cite:p}`ziebart2010`.
-# Fitting finds the weights under which the recorded choices are likeliest. Two rules keep each name
-# true, whatever the data.
+# Fitting finds the weights under which the recorded choices are likeliest. Two rules hold each name
+# in place.
 #
 # 1. **The wants are anchored.** Each main weight in $\theta_z$ has a fixed sign and a least size.
 #    A fit cannot turn *keep* into something else, or let it fade away.
@@ -239,6 +239,10 @@ chapter.table(
     formats=".1f",
     index=False,
 )
+chapter.say("""
+    A weight that lies close to its anchor is held there by the anchor, and is no estimate: the data
+    alone would make it weaker, and leave more of the work to habit.
+""")
 habits = "\n".join(f"- *{name}*: {feature.meaning}" for name, feature in STYLE_FEATURES.items())
 chapter.say(f":::{{dropdown}} The features of a style\n{habits}\n:::")
 aimless = clustered_share(fit.people["aimless"], panel.groupby("participant")["unit"].first())
@@ -344,6 +348,17 @@ chapter.table(
 )
 if np.isfinite(checks["changes"].value):
     chapter.say(f"They change label in {with_interval(checks['changes'], '.1%')} of their steps.")
+means = panel.groupby("participant")[["share", "others_share"]].mean()
+for motive, words, against_the_group in (
+    ("keep", "at most a tenth", (means["share"] <= 0.1) & (means["others_share"] >= 0.35)),
+    ("give", "at least nine tenths", (means["share"] >= 0.9) & (means["others_share"] <= 0.65)),
+):
+    if against_the_group.any():
+        mostly = fit.people.loc[against_the_group, motive] > 0.5
+        chapter.say(f"""
+            Of the {counted(len(mostly), "person", "people")} who give {words} while their group is
+            a quarter of the endowment or more from that, {mostly.sum()} mostly hold {motive}.
+        """)
 chapter.record(**{f"constant.{name}": check.value for name, check in checks.items()})
 
 # %% [markdown]
@@ -431,6 +446,11 @@ chapter.say(f"""
 chapter.claim(two_explain, gain("Published HIQL", "Own last choice"))
 if corpus.kind == "own":
     chapter.claim(people_switch, gain("Three motives", "Fixed motives"))
+    chapter.say("""
+        No habit in this model remembers whether a person keeps or gives, so any lasting change
+        between the two counts in favour of switching. The next chapter asks whether people with
+        nothing but a habit would look the same.
+    """)
 chapter.record(
     n_intentions=fit.k,
     held_out=scores["Three motives"].mean(),
@@ -537,7 +557,10 @@ _ = chapter.claim(beyond_habit, beyond_habit_gain if forecaster.k > 1 else None)
 # ## Evidence from outside
 #
 # If motives are wants, they should show in things that the model never saw. The three tests below
-# were fixed after the model was, and before their results were known.
+# were fixed once the model was frozen, and before their results were known. They are no longer a
+# first look. We have since changed the model where it mislabelled plain cases: people who steadily
+# give a token or two from an extreme, and people who toss a coin. We also added one rival, our own
+# six clusters. None of that was chosen by these results.
 #
 # ### What people say that they would do
 #
@@ -832,9 +855,10 @@ chapter.say(f"""
 """)
 chapter.record(lab_rand=agreement["Motives"], lab_same_motive=same)
 
-# %% [markdown] tags=["not-own-data"]
+# %% [markdown]
 # ## Where it breaks
-#
+
+# %% [markdown] tags=["not-own-data"]
 # **People who want nothing.** The model must put every round under some motive. Here it is given
 # people who choose at random, and people who repeat their last level 70% of the time and otherwise
 # choose at random. It should find hardly any switching, and should say that something is wrong.
@@ -873,10 +897,8 @@ chapter.record(random_switchers=aimless_fits["Random"].people["switcher"].mean()
 # two. Only a group that tests a person can show which they are.
 #
 # **Match is the widest motive.** It takes in whoever gives middling amounts, including someone who
-# gives half whatever the others do. In a small panel it can also take rounds of someone who gives
-# nearly everything, but not quite, because few such people are in the reference. And a motive is a
-# want within this game: someone who gives now in order to earn more later is read as wanting to
-# give.
+# gives a quarter, or half, whatever the others do. And a motive is a want within this game: someone
+# who gives now in order to earn more later is read as wanting to give.
 #
 # ## Key ideas
 #

@@ -224,8 +224,8 @@ def describe_intentions(fit: MotiveFit) -> list[str]:
         "Intentions were estimated by hierarchical inverse Q-learning on "
         f"{len(fit.settings.grid)} contribution levels, with a discount of {fit.model.discount:g} "
         f"and {fit.k} motives that were fixed in advance: {listed(fit.model.motives)}.",
-        "The parameters were found by maximum likelihood with normal priors centred on their fit "
-        f"to eight public studies; the search {ending}.",
+        "The parameters are the posterior mode under heavy-tailed priors, centred on their fit to "
+        f"eight public studies; the search {ending}.",
     ]
     if fit.unlike_reference:
         sentences.append(f"Our data were unlike those studies: {fit.unlike_reference}.")

@@ -31,7 +31,6 @@ output = None  # the folder for results and cached fits; None is _build
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -262,6 +261,14 @@ def never_switching(row: pd.Series) -> float:
     return max(row["Simulated: fixed motives"], row["Simulated: one habit"])
 
 
+# In shorter games the rule misses too many Switchers for a low count to refute anything.
+LONG_GAME = 20
+
+
+def in_long_games(people: pd.DataFrame) -> pd.DataFrame:
+    return people[people["n_rounds"] >= LONG_GAME]
+
+
 def from_source(key: str, statement: str, measure: str, **rule: float | str) -> Claim:
     return Claim(key, statement, "Hausladen et al.", "no figure given", measure, **rule)
 
@@ -271,15 +278,15 @@ a_fifth = Claim(
     "About a fifth of people switch back and forth between cooperating and free riding",
     "Hausladen et al.",
     "21.4%",
-    "The mean probability of being a Switcher, by our rule for one person",
+    f"The mean probability of being a Switcher, in games of {LONG_GAME} rounds or more",
     above=0.164,
     below=0.264,
     spec=".1%",
 )
 really_switch = from_source(
     "switchers_not_noise",
-    "Frequent switchers move between intentions, and are not just noisy",
-    "Among people whose gifts jump back and forth, the mean probability of being a Switcher",
+    "Most people whose gifts jump back and forth are switching between intentions",
+    f"Their mean probability of being a Switcher, in games of {LONG_GAME} rounds or more",
     above=0.5,
     spec=".0%",
 )
@@ -288,9 +295,7 @@ really_switch = from_source(
 counts = beside_rivals(
     {
         "Switchers": partial(share_of, "switcher"),
-        "Switchers, in games of 20 rounds or more": lambda rows: share_of(
-            "switcher", rows[rows["n_rounds"] >= 20]
-        ),
+        "Switchers, in long games": lambda rows: share_of("switcher", in_long_games(rows)),
         "Changes to a motive that gives less": partial(switch_rate, column="down"),
         "Changes to a motive that gives more": partial(switch_rate, column="up"),
     },
@@ -299,9 +304,10 @@ counts = beside_rivals(
     "the next, because a longer game offers more chances to change.",
 )
 switchers = counts.loc["Switchers", "Observed"]
-verdicts = [chapter.claim(a_fifth, switchers)]
+verdicts = [chapter.claim(a_fifth, counts.loc["Switchers, in long games", "Observed"])]
 chapter.say(f"""
-    We find {with_interval(switchers, ".1%")} Switchers.
+    The claim is judged on long games, because short ones hide Switchers. In all games together we
+    find {with_interval(switchers, ".1%")}.
     {describe_rival(switchers, never_switching(counts.loc["Switchers"]))} The source's figure is the
     size of a cluster of similar paths, and ours counts people who meet a rule, so the two need not
     agree even on the same data.
@@ -313,7 +319,7 @@ chapter.record(switchers=switchers.value, switchers_null=never_switching(counts.
 #
 # Part I calls a player a *frequent switcher* if their gifts jump back and forth, with no model of
 # motives. There are three reasons for such a path. The person may be a Switcher. They may be
-# aimless. Or they may be following something else, such as a group that jumps. The source's claim
+# aimless. Or they may hold one motive loosely, or match a group that jumps. The source's claim
 # is that the first is the rule.
 
 
@@ -345,7 +351,7 @@ if len(ranked := jumpy(people).sort_values("switcher", ascending=False, kind="st
         "Switchers to the least likely. The strip shows the probability of each motive.",
         alt="Jagged lines of contributions over coloured strips of three motives.",
     )
-reasons = beside_rivals(
+beside_rivals(
     {
         "People who are frequent switchers": partial(share_of, "frequent switcher"),
         "Of them, Switchers": lambda rows: share_of("switcher", jumpy(rows)),
@@ -354,7 +360,7 @@ reasons = beside_rivals(
     "frequent-switchers",
     f"A frequent switcher is someone for whom {RULES['frequent switcher'][0]}.",
 )
-verdicts.append(chapter.claim(really_switch, reasons.loc["Of them, Switchers", "Observed"]))
+verdicts.append(chapter.claim(really_switch, share_of("switcher", jumpy(in_long_games(people)))))
 
 # %% [markdown]
 # ## Are free riders ever tempted?
@@ -438,39 +444,31 @@ if riding.any():
 #
 # HIQL says that rewards jump. The older rival, which the source names, is that they vary smoothly.
 # To compare the two we lay the motives on a line, keep, match, give, and put two blends of their
-# rewards between each pair. A person is at one of these seven places. The models then differ only
-# in the moves that they allow between rounds.
+# rewards between each pair. A person starts at any of these seven places. The models then differ
+# only in the moves that they allow between rounds.
 #
-# | Model | Places | Moves |
-# | --- | --- | --- |
-# | Neither | All seven | None |
-# | Drift | All seven | To a neighbour, so that keep to give takes six rounds |
-# | Jumps | The three motives | To any other motive |
-# | Both | All seven | To any other place |
+# | Model | Moves |
+# | --- | --- |
+# | Neither | None |
+# | Drift | To a neighbouring place, so that keep to give takes six rounds |
+# | Jumps | Straight to keep, match or give |
+# | Both | To any place |
 #
 # Each is fitted afresh, rewards included, in three styles, and scored on units that it has not
 # seen. On the public studies those are the reserved fifth.
 
 
 # %% tags=["hide-input"]
-class Dynamics(NamedTuple):
-    """`blends` (places x motives) gives each place's reward, and `allowed` marks the moves."""
-
-    blends: Floats
-    allowed: np.ndarray
-
-
-def on_a_line(n_places: int, longest_move: int) -> Dynamics:
-    places = np.linspace(0, 2, n_places)
-    steps = abs(np.arange(n_places)[:, None] - np.arange(n_places))
-    return Dynamics(np.maximum(1 - abs(places[:, None] - np.arange(3)), 0), steps <= longest_move)
-
-
+PLACES = np.arange(7)
+# Each place's reward, as a blend of keep, match and give.
+BLENDS = np.maximum(1 - abs(PLACES[:, None] / 3 - np.arange(3)), 0)
+STEPS = abs(PLACES[:, None] - PLACES)
+# The moves (from x to) that each model allows.
 DYNAMICS = {
-    "Neither": on_a_line(7, 0),
-    "Drift": on_a_line(7, 1),
-    "Jumps": on_a_line(3, 2),
-    "Both": on_a_line(7, 6),
+    "Neither": STEPS == 0,
+    "Drift": STEPS <= 1,
+    "Jumps": (STEPS == 0) | (PLACES % 3 == 0),
+    "Both": STEPS >= 0,
 }
 PRIOR_SD = 2.0
 
@@ -482,25 +480,25 @@ class BlendLikelihood:
     and then the log odds of each pair of a style and a first place.
     """
 
-    def __init__(self, panel: pd.DataFrame, model: MotiveModel, dynamics: Dynamics) -> None:
+    def __init__(self, panel: pd.DataFrame, model: MotiveModel, allowed: np.ndarray) -> None:
         decisions = Decisions.of(panel, model.grid)
-        self.model, self.dynamics, self.history = model, dynamics, decisions.history
+        self.model, self.allowed, self.history = model, allowed, decisions.history
         self.choices = ChoiceLikelihood(
             decisions, MOTIVE_FEATURES, model.reactions, model.discount, np.float32
         )
-        stay = np.tile(3 * np.eye(len(dynamics.blends)), (N_FITTED_STYLES, 1, 1))
+        stay = np.tile(3 * np.eye(len(PLACES)), (N_FITTED_STYLES, 1, 1))
         self.start = np.r_[model.pack(), stay.ravel(), np.zeros(stay[:, 0].size)]
 
     def evaluate(self, point: Floats) -> tuple[Floats, Floats]:
         """Each person's log-likelihood, and the gradient of their sum."""
-        (blends, allowed), bounds = self.dynamics, self.history.bounds
-        n_places, n_own = len(blends), len(self.model.pack())
+        allowed, bounds = self.allowed, self.history.bounds
+        n_places, n_own = len(PLACES), len(self.model.pack())
         own, moves, firsts = np.split(point, [n_own, len(point) - N_FITTED_STYLES * n_places])
         model = self.model.unpack(own)
         moves = softmax(np.where(allowed, moves.reshape(-1, n_places, n_places), -np.inf), axis=2)
         firsts = softmax(firsts).reshape(-1, n_places)
 
-        odds = self.choices.odds(np.vstack(blends @ model.weights))
+        odds = self.choices.odds(np.vstack(BLENDS @ model.weights))
         same = np.zeros(len(self.history), dtype=int)
         chains = [
             Chain(first / first.sum(), move[None], same, chosen.T, self.choices.column, bounds)
@@ -515,7 +513,7 @@ class BlendLikelihood:
         # Each slope is an expected count less the count that the model implies.
         held = np.vstack([each.observation_counts.T for each in expected])
         in_places = self.choices.gradient(odds, held)[0].reshape(N_FITTED_STYLES, n_places, -1)
-        in_rewards = model.reward_gradient(blends.T @ in_places)
+        in_rewards = model.reward_gradient(BLENDS.T @ in_places)
         in_own = replace(model.parameters.unpack(0 * own), **in_rewards).pack()
         moved = np.array([each.switch_counts[0] for each in expected])
         began = np.array([each.start_counts for each in expected])
@@ -541,9 +539,9 @@ def score_dynamics(panel: pd.DataFrame, test: np.ndarray) -> pd.DataFrame:
     training, held_out = panel[~test], panel[test]
     model = li.fit_intentions(training, reference=unseen_reference(panel)).model
 
-    def score(dynamics: Dynamics) -> pd.Series:
-        point = BlendLikelihood(training, model, dynamics).peak()
-        unseen = BlendLikelihood(held_out, model, dynamics)
+    def score(allowed: np.ndarray) -> pd.Series:
+        point = BlendLikelihood(training, model, allowed).peak()
+        unseen = BlendLikelihood(held_out, model, allowed)
         return pd.Series(unseen.evaluate(point)[0], unseen.history.participants)
 
     totals = map_tasks(score, list(DYNAMICS.values()), label="dynamics")
@@ -617,8 +615,7 @@ verdicts.append(chapter.claim(jumps_beat_drift, lead(observed, "Jumps", "Drift")
 chapter.say(f"""
     The last row asks whether either story is enough alone. Allowing both
     {describe_gap(lead(observed, "Both", "Drift"), "drift")}, and
-    {describe_gap(lead(observed, "Both", "Jumps"), "jumps")}. A gain over jumps need not be
-    movement: blends also give people more ways to differ.
+    {describe_gap(lead(observed, "Both", "Jumps"), "jumps")}.
 """)
 
 # %% [markdown]
@@ -953,7 +950,8 @@ chapter.say(
 # **The rule decides who is a Switcher.** Ours is strict, so that noise seldom meets it. It misses
 # people who switch between keeping and matching a group that gives little, since both look like
 # giving little, and people whose game ends too soon. A looser rule counts more people, and more of
-# those who never switch.
+# those who never switch. And where finer gifts are possible, someone who tosses a coin between
+# nothing and everything acts just like a fast Switcher, and is called one.
 
 # %% tags=["remove-input"]
 _ = beside_rivals(

@@ -172,9 +172,9 @@ def show_contrast(
         shown.rename_axis("Outcome"),
         name,
         caption="The contribution is a share of the endowment, a type is a share of the people, "
-        "and so are Switchers. An intention is a share of the decisions. Switches are a share of "
-        "the steps from one round to the next, and go up if the new motive gives more. Differences "
-        "are in percentage points.",
+        "and so are Switchers. A motive's row is its share of the decisions. Switches are a share "
+        "of the steps from one round to the next, and go up if the new motive gives more. "
+        "Differences are in percentage points.",
         formats=dict.fromkeys(shown, ".1%") | {"p": ".4f", "Adjusted p": ".4f"},
         simulated=simulated,
     )
@@ -226,9 +226,9 @@ def _reading(contrast: Contrast, treated: str) -> str:
 def describe_keep(treatment: str, contrast: Contrast) -> str:
     keep = contrast.table.loc["Intention 1 keep"]
     if keep["p_adjusted"] > LEVEL:
-        return f"{treatment} has no clear effect on how often people want to keep their tokens."
+        return f"With {treatment}, the share of keep is not clearly different."
     control, treated = keep.iloc[:2]
-    return f"{treatment} takes the wish to keep from {control:.0%} of decisions to {treated:.0%}."
+    return f"With {treatment}, keep has {treated:.0%} of decisions, against {control:.0%} without."
 
 
 # %%
@@ -327,7 +327,7 @@ if len(framing):
         in {(by_session.table["p_adjusted"] <= LEVEL).sum()} of the outcomes, and its smallest
         adjusted *p*-value is {by_session.table["p_adjusted"].min():.3f}.
     """)
-    findings.append(describe_keep("Framing the game as taking", taking))
+    findings.append(describe_keep("a taking frame", taking))
     chapter.record(framing_differs=differing, framing_p=taking.table["p_adjusted"].min())
 else:
     chapter.say(ABSENT)
@@ -361,7 +361,7 @@ if len(punishment):
         Punishment came second for {second:.0%} of these people. The test compares the two games,
         and cannot separate punishment from having played before.
     """)
-    findings.append(describe_keep("Allowing punishment", punished))
+    findings.append(describe_keep("punishment", punished))
     chapter.record(punishment_differs=differing, punishment_p=punished.table["p_adjusted"].min())
 else:
     chapter.say(ABSENT)

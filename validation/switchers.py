@@ -78,6 +78,14 @@ OTHERS: dict[str, Rule] = {
 }
 
 
+# These choose independently, but only between nothing and everything.
+COINS = {
+    "A coin that shows everything 30% of the time, in an all-or-nothing game": (0.3, 20),
+    "A fair coin, in an all-or-nothing game": (0.5, 20),
+    "A fair coin, though any number of tokens is allowed": (0.5, 1),
+}
+
+
 def person(number: int, kind: str, rng: Generator) -> pd.DataFrame:
     others = rng.uniform(0.4, 0.7) + noise(rng, 0.1)
     if kind == SWINGING:
@@ -97,6 +105,21 @@ def one_lab(size: int, seed: int) -> pd.DataFrame:
     return pd.DataFrame({"kind": panel.groupby("participant")["kind"].first(), "called": called})
 
 
+def coin_lab(kind: str, size: int, seed: int) -> float:
+    """The share called Switchers, in a panel where everybody tosses that coin."""
+    chance, step = COINS[kind]
+    tosses = np.random.default_rng([size, seed]).random(size * ROUNDS) < chance
+    seat, index = np.divmod(np.arange(len(tosses)), ROUNDS)
+    rows = {
+        "participant": seat,
+        "group": seat // 4,
+        "round": index + 1,
+        "contribution": 20 * tosses,
+    }
+    panel = pd.DataFrame(rows).assign(endowment=20, choice_step=step)
+    return (li.fit_intentions(panel).people["switcher"] > 0.5).mean()
+
+
 def main() -> None:
     columns = {}
     for size in PANEL_SIZES:
@@ -104,9 +127,11 @@ def main() -> None:
         rates = people.groupby("kind")["called"].mean()
         accuracy = (rates[list(SWITCHERS)].mean() + 1 - rates[list(OTHERS)].mean()) / 2
         rates = rates[[*SWITCHERS, *OTHERS]].to_dict() | {"**Balanced accuracy**": accuracy}
+        for kind in COINS:
+            rates[kind] = np.mean(map_tasks(partial(coin_lab, kind, size), range(5)))
         columns[f"In panels of {size}"] = rates
     table = pd.DataFrame(columns).map("{:.0%}".format)
-    truth = ["yes"] * len(SWITCHERS) + ["no"] * len(OTHERS) + [""]
+    truth = ["yes"] * len(SWITCHERS) + ["no"] * len(OTHERS) + [""] + ["no"] * len(COINS)
     table.insert(0, "Switches", truth)
     write_table(
         "validate-switchers",
@@ -115,7 +140,9 @@ def main() -> None:
         {ROUNDS} rounds. Each column has {PEOPLE:,} people, of whom {SWITCHER_SHARE:.0%} switch,
         and each panel is fitted with the defaults. The targets are a balanced accuracy of 90%, and
         at most 5% for each kind that does not switch. The rule and the fixed styles were tuned on
-        kinds like most of these: `make validate ONLY=switchers`.""",
+        kinds like most of these. In the last three rows everybody in five panels tosses the coin.
+        The last kind acts just as a fast Switcher does, and cannot be told from one:
+        `make validate ONLY=switchers`.""",
     )
 
 

@@ -136,6 +136,8 @@ def test_held_out_scores_are_worse_than_scores_in_sample(fit, panel):
         ({"features": ["giving"], "form": "published"}, "not features"),
         ({"n_intentions": 4, "form": "motives"}, "2 or 3 motives"),
         ({"reference": "mine"}, "reference must be"),
+        ({"reference": pd.DataFrame({"share": [0, 1]})}, "reference must be"),
+        ({"grid": 5}, "give a Grid"),
         ({"discount": 1}, "under 1"),
     ],
 )

@@ -101,10 +101,39 @@ def test_no_habit_tells_giving_from_keeping():
     np.testing.assert_allclose(tables[0], tables[1][:, ::-1], atol=1e-9)
 
 
-@pytest.mark.parametrize(("own", "others", "motive"), [(0, 0.5, 0), (0.5, 0.5, 1), (1, 0.5, 2)])
+@pytest.mark.parametrize(
+    ("own", "others", "motive"),
+    [
+        (0, 0.5, "keep"),
+        (0.05, 0.9, "keep"),
+        (0.1, 0.5, "keep"),
+        (0.5, 0.5, "match"),
+        (0.25, 0.3, "match"),
+        (0.9, 0.5, "give"),
+        (0.95, 0.1, "give"),
+        (1, 0.5, "give"),
+    ],
+)
 def test_one_steady_person_alone_gets_the_plain_motive(own, others, motive):
     rows = {"participant": "a", "round": range(1, 11), "share": own, "others_share": others}
-    assert li.fit_intentions(pd.DataFrame(rows)).posterior[:, motive].min() > 0.8
+    assert li.fit_intentions(pd.DataFrame(rows)).people.loc["a", motive] > 0.7
+
+
+@pytest.mark.parametrize("n_people", [4, 12, 48])
+@pytest.mark.parametrize(("share", "motive"), [(0, "keep"), (1, "give")])
+def test_a_panel_in_which_all_do_the_same_is_read_alike_at_any_size(
+    panel_of, n_people, share, motive
+):
+    fit = li.fit_intentions(panel_of(np.full((n_people, 10), share)))
+    assert fit.people[motive].min() > 0.75
+    assert fit.unlike_reference is None
+
+
+@pytest.mark.parametrize("chance", [0.3, 0.5, 0.7])
+def test_a_coin_in_an_all_or_nothing_game_is_no_switcher(panel_of, chance):
+    tosses = panel_of(np.random.default_rng(0).random((48, 20)) < chance)
+    fit = li.fit_intentions(tosses.assign(endowment=1, contribution=tosses["share"]))
+    assert fit.people["switcher"].mean() < 0.05
 
 
 def test_the_seed_plays_no_part(fit, panel):

@@ -40,10 +40,17 @@ def test_constant_players_hold_the_motive_of_their_name(studies):
 
 
 def test_no_held_out_score_uses_a_reference_that_saw_its_units(studies):
-    lab = anonymised(studies.query("study == 'grandjean_2022'"))
+    lab = anonymised(studies.query("study == 'grandjean_2022'")).assign(study="mine")
     alone = cross_validate(partial(li.fit_intentions, reference=None), lab, n_folds=2)
     np.testing.assert_array_equal(held_out_scores(lab, n_folds=2), alone)
     np.testing.assert_array_equal(forecast(lab, n_folds=2, models=[HIQL]).scores[HIQL], alone)
+
+
+def test_nor_does_one_of_a_trimmed_study_or_of_a_users_model(studies):
+    lab = studies.query("study == 'grandjean_2022' and round < 15")
+    assert unseen_reference(lab) is None
+    with pytest.raises(ValueError, match=r"'mine' uses the motives' reference.*reference=None"):
+        forecast(lab, n_folds=2, models={"mine": li.fit_intentions})
 
 
 def test_new_people_are_scored_with_the_reference():

@@ -10,6 +10,8 @@ import pandas as pd
 
 from latent_intentions.core.arrays import Floats
 from latent_intentions.core.levels import FIVE_LEVELS
+from latent_intentions.intentions.motives.fit import MotiveFit
+from latent_intentions.intentions.motives.reference import published_parameters, reference_has_seen
 from latent_intentions.panel.schema import TEXT_COLUMNS
 
 # The rules of the game, which a player knows before choosing even if they change by round.
@@ -37,6 +39,7 @@ class OwnFit:
     def predict(self, panel: pd.DataFrame) -> Floats:
         """The model's probabilities, if they keep the rules, in the order of the panel's rows."""
         rows = _in_playing_order(panel)
+        self._check_reference(rows)
         predicted = self._predict(rows)
         self._check_probabilities(predicted, rows)
         self._check_no_peeking(predicted, rows)
@@ -50,6 +53,16 @@ class OwnFit:
                 f"{(len(rows), len(FIVE_LEVELS))}: a row a decision, and a column a level."
             )
         return predicted.astype(float)
+
+    def _check_reference(self, rows: pd.DataFrame) -> None:
+        if not isinstance(self.fit, MotiveFit):
+            return
+        shipped = published_parameters(self.fit.model.motives).pack()
+        if np.array_equal(self.fit.prior[0], shipped) and reference_has_seen(rows):
+            raise ValueError(
+                f"Model {self.name!r} uses the motives' reference, which was fitted to the people "
+                "that it is scored on. Give `fit_intentions` reference=None."
+            )
 
     def _check_probabilities(self, predicted: Floats, rows: pd.DataFrame) -> None:
         sums_to_one = np.isclose(predicted.sum(axis=1), 1)

@@ -18,7 +18,7 @@ Rates = dict[str, tuple[pd.Series, pd.Series]]
 LEVEL = 0.05
 MAX_TREATMENTS = 20
 MEAN = "Mean contribution"
-_RAREST = 0.005
+_RAREST = 0.01
 _CONTROL_WORDS = {"control", "baseline", "base", "standard", "no", "none", "without"}
 
 
@@ -50,7 +50,7 @@ def compare_treatments(
     Returns:
         A `Contrast` for each treatment but the control. Its `table` has a row an outcome, and
         `p_adjusted` allows for every outcome and every treatment (Westfall and Young 1993).
-        Switches and Switchers count as none if they are under 0.5% in the whole panel.
+        Switches and Switchers count as none if they are under 1% in the whole panel.
 
     >>> import latent_intentions as li
     >>> panel = li.simulate_panel(40, types=["free rider", "cooperator"], lengths=[6])

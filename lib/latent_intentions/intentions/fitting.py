@@ -89,7 +89,7 @@ def fit_intentions(
             "studies", a fit of your own, or None for this panel alone.
         seed: Fixes the starts and the folds of the other forms. The motives need no seed.
         max_intentions: The largest number that is tried when choosing. The search ends sooner
-            if two more intentions bring no better score.
+            if two more intentions bring no better score. At 2 it leaves two motives.
         **options: Any of the following.
 
     Keyword Args:
@@ -169,7 +169,7 @@ def _parameters(reference: Reference, n_motives: int) -> Parameters | None:
         return None
     if isinstance(reference, MotiveFit) and reference.k == n_motives:
         return reference.model.parameters
-    if reference != "studies":
+    if not (isinstance(reference, str) and reference == "studies"):
         raise ValueError(f"reference must be 'studies', None, or a fit of {n_motives} motives.")
     return published_parameters(MOTIVES[n_motives])
 

@@ -51,6 +51,10 @@ class Settings:
             raise ValueError(f"switching is {self.switching!r}; choose from {get_args(Switching)}.")
         if self.discount is not None and not 0 <= self.discount < 1:
             raise ValueError(f"discount is {self.discount}; it must be at least 0 and under 1.")
+        if not isinstance(self.grid, Grid):
+            raise ValueError(
+                f"grid is {self.grid!r}; give a Grid, such as core.levels.equal_bins(5)."
+            )
         checked_count("n_starts", self.n_starts, MAX_STARTS)
         if self.features is not None and self.form != "features":
             raise ValueError(f"The form {self.form!r} has rewards of its own, not features.")

@@ -1,6 +1,6 @@
 """Fitted motives, and what they say about each person."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -26,7 +26,6 @@ from latent_intentions.intentions.motives.model import STYLES, MotiveModel, Para
 from latent_intentions.intentions.motives.reference import (
     first_guess,
     prior_around,
-    steadied,
     vague_prior,
 )
 from latent_intentions.intentions.motives.rewards import MOTIVES
@@ -45,6 +44,8 @@ MOST_AIMLESS = 0.25
 MOST_GAIN = 0.15
 # or the motives explain less than this part of the entropy of its levels.
 LEAST_EXPLAINED = 0.05
+# Under this entropy nearly everybody does the same, and there is nothing to explain.
+_LEAST_SPREAD = 0.3
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -94,8 +95,9 @@ class MotiveFit(IntentionFit):
         if aimless > MOST_AIMLESS:
             return f"{aimless:.0%} of its people seem to choose at random, or only to repeat"
         spread = entr(np.bincount(self.decisions.actions) / len(self.panel)).sum()
-        # Where nearly everybody does the same there is nothing to explain.
-        if spread > 0.5 and -self.log_likelihood / len(self.panel) > (1 - LEAST_EXPLAINED) * spread:
+        if spread < _LEAST_SPREAD:
+            return None
+        if -self.log_likelihood / len(self.panel) > (1 - LEAST_EXPLAINED) * spread:
             return "the motives predict it hardly better than the levels' overall frequencies do"
         if (self.gain_over_reference or 0) > MOST_GAIN:
             return f"its own fit is better by {self.gain_over_reference:.2f} nats a decision"
@@ -178,7 +180,6 @@ def fit_motives(
     at_start = likelihood.evaluate(start)
     if reference is not None:
         start = with_likeliest_shares(likelihood, start, at_start.by_style)
-        start = replace(start, parameters=steadied(start.parameters, motives))
     model, stop_reason = find_peak(likelihood, start)
     there = likelihood.evaluate(model)
     gain = (there.objective - at_start.objective) / len(decisions)

@@ -5,7 +5,7 @@ hash of each unit that they were fitted to.
 """
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from latent_intentions.intentions.motives.likelihood import Prior
-from latent_intentions.intentions.motives.model import Parameters, habits_of, wants_of
+from latent_intentions.intentions.motives.model import Parameters, habits_of
 from latent_intentions.intentions.motives.rewards import INERTIA
 from latent_intentions.panel.order import play_hashes, total_hash
 
@@ -33,7 +33,7 @@ _BETWEEN_LABS = {
 }
 # Degrees of freedom. Heavy tails let a lab that plainly differs in one respect say so.
 _HEAVY_TAILS, _NORMAL_TAILS = 4.0, 1e6
-# With no reference, weak priors keep every parameter finite.
+# With no reference, priors keep every parameter finite. All but one are weak.
 _VAGUE_MEAN = {
     "wants": 0.0,
     "scales": -0.7,
@@ -49,8 +49,9 @@ _VAGUE_SD = {
     "habits": 3.0,
     "style_logits": 1.0,
     "start_logits": 2.0,
-    "switch_logits": 2.0,
-    "cue_weights": 2.0,
+    # Left free, a fit sends steady givers back and forth between give and match, to soak up noise.
+    "switch_logits": 0.6,
+    "cue_weights": 3.0,
 }
 # Units with fewer distinct shares than this could be played again by chance in another lab.
 _DISTINCTIVE = 5
@@ -78,23 +79,10 @@ def first_guess(motives: tuple[str, ...]) -> Parameters:
     return guess
 
 
-def steadied(reference: Parameters, motives: tuple[str, ...]) -> Parameters:
-    """Where a search near the reference starts: its people, but slower to switch and less exact.
-
-    From the reference itself, a search would read someone who steadily gives nearly everything as
-    going back and forth between give and match, and would stay at that lower peak.
-    """
-    is_bonus = np.array([want.feature in ("nothing", "everything") for want in wants_of(motives)])
-    return replace(
-        reference,
-        wants=reference.wants - is_bonus,
-        scales=np.minimum(reference.scales, -1.5),
-        switch_logits=reference.switch_logits - 4,
-    )
-
-
 def reference_has_seen(panel: pd.DataFrame) -> bool:
-    """Whether the shipped reference was fitted to any of the panel's units, under whatever ids."""
+    """Whether the panel has a study of the shipped reference, or a whole unit under any name."""
+    if panel["study"].isin(_stored()["studies"]).any():
+        return True
     return not set(_stored()["units"]).isdisjoint(_unit_hashes(panel))
 
 
@@ -105,6 +93,7 @@ def write_reference(fitted: dict[tuple[str, ...], Parameters], panel: pd.DataFra
         for motives, found in fitted.items()
     }
     stored = {
+        "studies": sorted(panel["study"].unique()),
         "people": panel["person"].nunique(),
         "decisions": len(panel),
         "parameters": parameters,

@@ -24,6 +24,8 @@ MEANINGS = {
 }
 # A matcher may aim this far above or below the others, and no further.
 WIDEST_MARGIN = 0.3
+# Gifts within this of nothing or everything count as that extreme, and within twice this in part.
+NEAR = 0.1
 
 
 def aim(x: StateAction) -> NDArray:
@@ -40,10 +42,40 @@ def rounding(x: StateAction) -> NDArray:
     return x.is_extreme * np.maximum(1 - 2 * abs(x.share - aim(x)), 0)
 
 
+def nearly(x: StateAction, extreme: int) -> NDArray:
+    """For the level beside nothing (0) or everything (1), how nearly it has meant that extreme.
+
+    A level is coarse: one token and six are both "under a third". The person's own middling gifts
+    tell which it is for them.
+    """
+    beside = x.share[-2] if extreme else x.share[1]
+    return (x.share == beside) * np.clip(2 - abs(x.middling_mean - extreme) / NEAR, 0, 1)
+
+
+def ignoring(x: StateAction) -> NDArray:
+    """A token gift among generous people, or the reverse. Habit alone would let a matcher do so."""
+    above, below = (np.maximum(abs(x.others_mean - extreme) - 2 * NEAR, 0) for extreme in (0, 1))
+    return nearly(x, 0) * above + nearly(x, 1) * below
+
+
+def own_odds(x: StateAction) -> NDArray:
+    """How one's earlier choices divide between nothing and everything, as log odds against even."""
+    counts = x.times_chosen + 2
+    return x.is_extreme * np.log(2 * counts / (counts[0] + counts[-1]))
+
+
 WANT_FEATURES = {
     "giving": FEATURES["giving"],
     "nothing": Feature("1 for the lowest level", lambda x: x.share == x.share[0]),
+    "next to nothing": Feature(
+        "for the next level, how near one's middling gifts have been to nothing",
+        lambda x: nearly(x, 0),
+    ),
     "everything": FEATURES["everything"],
+    "nearly everything": Feature(
+        "for the level below, how near one's middling gifts have been to everything",
+        lambda x: nearly(x, 1),
+    ),
     "exceeding the aim": Feature(
         "how far it is above the aim", lambda x: np.maximum(x.share - aim(x), 0)
     ),
@@ -52,6 +84,10 @@ WANT_FEATURES = {
     ),
     "missing the others": Feature(
         "its distance from the others' last mean", lambda x: abs(x.share - x.others)
+    ),
+    "ignoring the others": Feature(
+        "for next to nothing or nearly everything, how far the others are from giving that",
+        ignoring,
     ),
     "opening gift": FEATURES["opening gift"],
     "giving near the end": FEATURES["giving near the end"],
@@ -88,7 +124,9 @@ NOT_FOR_MATCHERS = ("all or nothing", "habit of extremes")
 # cost, and a smaller one: or else someone could give everything while their motive was to keep.
 PULL = 4.0
 INERTIA = "size of change"
-MOTIVE_FEATURES = WANT_FEATURES | STYLE_FEATURES
+# Only someone who chooses blindly has this, so it takes no work from a motive.
+BLIND_FEATURES = {"own odds": Feature("how one has divided all from nothing", own_odds)}
+MOTIVE_FEATURES = WANT_FEATURES | STYLE_FEATURES | BLIND_FEATURES
 
 
 class Want(NamedTuple):
@@ -103,13 +141,16 @@ class Want(NamedTuple):
 WANTS = (
     Want(KEEP, "giving", -1, PULL),
     Want(KEEP, "nothing", +1, 1.0),
+    Want(KEEP, "next to nothing", +1, 3.0),
     Want(MATCH, "exceeding the aim", -1, 2.0),
     Want(MATCH, "falling short of the aim", -1, 2.0),
     Want(MATCH, "missing the others", -1),
+    Want(MATCH, "ignoring the others", -1, 14.0),
     Want(MATCH, "opening gift"),
     Want(MATCH, "giving near the end"),
     Want(GIVE, "giving", +1, PULL),
     Want(GIVE, "everything", +1, 1.0),
+    Want(GIVE, "nearly everything", +1, 3.0),
 )
 
 CUES = {

@@ -31,6 +31,8 @@ AIMLESS = ("blind", "drifting")
 _RESTLESS_WANTS = {KEEP: {"giving": -10}, MATCH: {}, GIVE: {"giving": 10}}
 _RESTLESS_HABITS = {"all or nothing": -1.3, "habit of extremes": 3}
 _RESTLESS_LOG_ODDS = -0.8
+# Someone blind draws afresh in each round. In an all-or-nothing game their coin need not be fair.
+_BLIND_HABITS = {"own odds": 1}
 # A drifter repeats their last level about three times in four, and otherwise picks any.
 _DRIFTING_HABITS = {"changing": -2.5}
 
@@ -94,6 +96,6 @@ def fixed_styles(motives: tuple[str, ...], planner: Planner, switches: bool) -> 
     restless = [_RESTLESS_WANTS[motive] | _RESTLESS_HABITS for motive in motives]
     return [
         style(restless, ~is_match, reconsiders=float(switches)),
-        style([{}] * len(motives), unmoved, reconsiders=0.0),
+        style([_BLIND_HABITS] * len(motives), unmoved, reconsiders=0.0),
         style([_DRIFTING_HABITS] * len(motives), unmoved, reconsiders=0.0),
     ]
