@@ -22,7 +22,7 @@ _RANK_TOLERANCE = 1e-9
 
 @dataclass(frozen=True)
 class Intervals:
-    """Tables of `Estimate`s with 95% intervals, a row an intention, numbered from 0.
+    """Tables of estimates with 95% intervals. Each has a row an intention, numbered from 0.
 
     `switching` is the average matrix, and `cue_weights` the effect of each cue on the log odds of
     moving to the intention. `unidentified` names the features that, in these data, are constant
