@@ -24,6 +24,7 @@
 studies = None  # the folder of public studies; None is data/raw
 believer_groups = 40  # groups of four in each simulated population
 believer_rounds = 10  # rounds in each simulated game
+belief_splits = 5  # splits of the units into halves, behind the claim on beliefs
 seed = 0  # seeds every random draw
 output = None  # the folder for results and cached fits; None is _build
 
@@ -596,7 +597,19 @@ show(
     "Guesses at each stated belief from round 2 on, in shares of the endowment, with 95% "
     "intervals. A positive gain beats last round's mean.",
 )
-chapter.claim(reads_beliefs, beliefs.loc["Level 2", "gain"])
+by_split = [beliefs.loc["Level 2", "gain"]]
+for other in range(seed + 1, seed + belief_splits):
+    again, _ = chapter.cached(infer_held_out, panel.drop(columns="belief"), 2, seed=other)
+    errors = belief_errors(panel, {"Level 2": again})
+    by_split.append(clustered_mean(errors[LAST_MEAN] - errors["Level 2"], panel["unit"]))
+values, lows, highs = np.transpose([(gain.value, gain.low, gain.high) for gain in by_split])
+belief_gain = Estimate(values.mean(), lows.min(), highs.max())
+chapter.say(f"""
+    Those intervals leave out the luck of which units fall in which half, and the seed decides that.
+    Over {len(by_split)} splits, level 2's gain is {listed(number(gain, ".3f") for gain in values)}.
+    The claim is judged on a range that covers all their intervals.
+""")
+chapter.claim(reads_beliefs, belief_gain)
 over_smoothing = clustered_mean(distances[SMOOTHED_MEAN] - distances["Level 2"], panel["unit"])
 nearer = distances[LAST_MEAN] - distances["Level 2"]
 by_study = listed(
@@ -829,7 +842,6 @@ chapter.say(f"""
 """)
 
 # %% tags=["remove-cell"]
-belief_gain = beliefs.loc["Level 2", "gain"]
 chapter.record(
     people=len(units),
     planted_gain_level_one=gains.loc["Level 1", "People at level 2"].value,
