@@ -847,7 +847,7 @@ chapter.record(
     planted_gain_level_one=gains.loc["Level 1", "People at level 2"].value,
     planted_gain_level_two=gains.loc["Level 2", "People at level 2"].value,
     log_score_gain=score_gain.value,
-    belief_gain=belief_gain.value,
+    belief_gain=by_split[0].value,
     belief_gain_over_smoothing=over_smoothing.value,
     table_gain=table_gain.value,
     table_gain_over_average=personal.value,

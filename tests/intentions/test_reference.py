@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,7 +11,6 @@ from latent_intentions.intentions.fitting import held_out_scores, unseen_referen
 from latent_intentions.intentions.motives.reference import published_parameters
 from latent_intentions.panel.anonymous import anonymised
 from latent_intentions.publish.definitions import load_definitions
-from latent_intentions.publish.reference import fit_reference
 from latent_intentions.report.corpus import public_corpus
 from latent_intentions.stats.cross_validation import cross_validate
 
@@ -23,12 +23,16 @@ def studies(studies_folder):
     return corpus.panel
 
 
-def test_the_shipped_reference_equals_a_refit(studies):
-    for motives, refitted in fit_reference(studies).items():
-        # The likelihood is nearly flat in some directions, so the search may end a little apart.
-        gaps = np.abs(published_parameters(motives).pack() - refitted.pack())
-        assert gaps.max() < 0.5, "run `make reference`"
-        assert gaps.mean() < 0.05, "run `make reference`"
+@pytest.mark.parametrize("count", [2, 3])
+def test_the_shipped_reference_equals_a_refit(studies, count):
+    # The likelihood is nearly flat in some directions, so we compare what the two say of people.
+    refit = li.fit_intentions(studies, count, reference=None)
+    model = replace(refit.model, parameters=published_parameters(refit.model.motives))
+    shipped = replace(refit, model=model)
+    assert shipped.score(studies) == pytest.approx(refit.score(studies), abs=0.001), (
+        "make reference"
+    )
+    assert np.abs(shipped.decode().posterior - refit.posterior).mean() < 0.02, "make reference"
 
 
 def test_constant_players_hold_the_motive_of_their_name(studies):
