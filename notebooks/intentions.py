@@ -43,9 +43,7 @@ from sklearn.metrics import rand_score
 
 import latent_intentions as li
 from latent_intentions.baselines.bayesian.fit import fit_best_mode
-from latent_intentions.baselines.boosting import fit_boosting
 from latent_intentions.baselines.naive import NaiveFit, fit_last_choice
-from latent_intentions.baselines.recurrent import fit_recurrent
 from latent_intentions.baselines.strategy_tables import CONDITIONAL, FREE_RIDER, classify_tables
 from latent_intentions.clustering.recipe import authors_clusters
 from latent_intentions.core.arrays import Floats
@@ -53,12 +51,14 @@ from latent_intentions.core.levels import FIVE_LEVELS
 from latent_intentions.drawing import theme
 from latent_intentions.drawing.intentions import plot_mix, plot_person, stage_of_game
 from latent_intentions.economy.engine import Game, play
+from latent_intentions.evaluation.entrants import BLACK_BOXES, ENTRANTS
 from latent_intentions.evaluation.forecasts import Forecasts
 from latent_intentions.intentions.agents import IntentionAgents
 from latent_intentions.intentions.features import FEATURES
 from latent_intentions.intentions.fit import IntentionFit
 from latent_intentions.intentions.fitting import NEGLIGIBLE, held_out_scores
 from latent_intentions.intentions.history import Decisions, n_states
+from latent_intentions.intentions.intervals import Intervals
 from latent_intentions.intentions.linear import CUES, LinearModel
 from latent_intentions.intentions.motives.fit import MotiveFit
 from latent_intentions.intentions.motives.rewards import (
@@ -111,6 +111,10 @@ fit = chapter.cached(li.fit_intentions, panel)
 
 
 # %% tags=["remove-input"]
+def intervals_and_people(fit: MotiveFit) -> tuple[Intervals, pd.DataFrame]:
+    return fit.intervals, fit.people
+
+
 def typical_people(panel: pd.DataFrame, members: pd.Index) -> list[str]:
     """The members at the three quartiles of mean giving, so that nobody is picked by eye."""
     ranked = panel.groupby("participant")["share"].mean()[members].sort_values(kind="stable").index
@@ -156,14 +160,15 @@ chapter.figure(
     alt="For each cluster, stacked areas of three motives through the game, above three people's "
     "contributions with a coloured strip of their motives.",
 )
-shares = fit.intervals.shares
+intervals, by_person = chapter.cached(intervals_and_people, fit)
+shares = intervals.shares
 chapter.table(
     pd.DataFrame(
         {
             "Decisions": shares,
             "Mean given": fit.profile["gives"].tolist(),
             "Response to the others": fit.profile["responds"].tolist(),
-            "Lasts another round": np.diag(fit.intervals.switching),
+            "Lasts another round": np.diag(intervals.switching),
         },
         pd.Index(fit.model.motives, name="Motive"),
     ),
@@ -211,12 +216,12 @@ if fit.unlike_reference:
 
 
 # %% tags=["remove-input"]
-def wants_table(fit: MotiveFit) -> pd.DataFrame:
+def wants_table(fit: MotiveFit, intervals: Intervals) -> pd.DataFrame:
     """Each motive's weights, beside the bounds that anchor them."""
     rows = []
     for want in WANTS:
         side = {1: "above", -1: "below"}.get(want.sign)
-        weight = fit.intervals.rewards.loc[fit.model.motives.index(want.motive), want.feature]
+        weight = intervals.rewards.loc[fit.model.motives.index(want.motive), want.feature]
         bound = want.sign * want.anchor
         limits = {1: (bound, np.inf), -1: (-np.inf, bound)}.get(want.sign, (-np.inf, np.inf))
         rows.append(
@@ -232,7 +237,7 @@ def wants_table(fit: MotiveFit) -> pd.DataFrame:
 
 
 chapter.table(
-    wants_table(fit),
+    wants_table(fit, intervals),
     "wants",
     caption="What each motive wants, in log odds for each unit of the feature. A matcher's aim is "
     "the others' running mean, plus a small margin of their own.",
@@ -245,7 +250,7 @@ chapter.say("""
 """)
 habits = "\n".join(f"- *{name}*: {feature.meaning}" for name, feature in STYLE_FEATURES.items())
 chapter.say(f":::{{dropdown}} The features of a style\n{habits}\n:::")
-aimless = clustered_share(fit.people["aimless"], panel.groupby("participant")["unit"].first())
+aimless = clustered_share(by_person["aimless"], panel.groupby("participant")["unit"].first())
 chapter.say(f"""
     Three styles are fitted. Three more are fixed, so that they mean the same in every lab: a
     *restless* one that goes back and forth between keep and give, and two *aimless* ones that want
@@ -354,7 +359,7 @@ for motive, words, against_the_group in (
     ("give", "at least nine tenths", (means["share"] >= 0.9) & (means["others_share"] <= 0.65)),
 ):
     if against_the_group.any():
-        mostly = fit.people.loc[against_the_group, motive] > 0.5
+        mostly = by_person.loc[against_the_group, motive] > 0.5
         chapter.say(f"""
             Of the {counted(len(mostly), "person", "people")} who give {words} while their group is
             a quarter of the endowment or more from that, {mostly.sum()} mostly hold {motive}.
@@ -490,14 +495,21 @@ accounts = {
     "Forecaster": forecaster,
 }
 
+
 # %% tags=["remove-input", "not-own-data"]
-boxes = {"Gradient boosting": fit_boosting, "GRU": fit_recurrent}
-entrants = {"Own last choice": fit_last_choice(design)} | accounts
-entrants |= {name: chapter.cached(box, design, seed=seed) for name, box in boxes.items()}
-final = Forecasts(test, {name: entrant.predict(test) for name, entrant in entrants.items()})
-readings = {
-    name: meaning_checks(panel, model.decode(panel).posterior) for name, model in accounts.items()
-}
+def black_box_predictions(design: pd.DataFrame, test: pd.DataFrame, seed: int) -> dict[str, Floats]:
+    return {name: ENTRANTS[name](design, seed=seed).predict(test) for name in BLACK_BOXES}
+
+
+def try_out(model: IntentionFit, panel: pd.DataFrame, test: pd.DataFrame) -> tuple[Floats, dict]:
+    return model.predict(test), meaning_checks(panel, model.decode(panel).posterior)
+
+
+entrants, readings = {"Own last choice": fit_last_choice(design).predict(test)}, {}
+for name, model in accounts.items():
+    entrants[name], readings[name] = chapter.cached(try_out, model, panel, test)
+entrants |= chapter.cached(black_box_predictions, design, test, seed)
+final = Forecasts(test, entrants)
 chapter.table(
     pd.DataFrame(
         {
@@ -637,7 +649,7 @@ if asked <= set(everything["study"]):
 
     read = chapter.cached(li.fit_intentions, with_tables)
     ranks = {
-        "Share of keep": read.people["keep"],
+        "Share of keep": time_in_each(read)[0],
         "Mean contribution": -with_tables.groupby("participant")["share"].mean(),
     }
     rivals = chapter.cached(rival_descriptions, with_tables, forecaster.k, seed)
@@ -712,7 +724,7 @@ if earlier["unit"].nunique() >= 5:
     people = earlier.groupby("participant").agg(
         person=("person", "first"), unit=("unit", "first"), mean=("share", "mean")
     )
-    people = people.join(fit.people[["keep", "give"]])
+    people = people.join(by_person[["keep", "give"]])
     outcomes = second_game_outcomes(later).loc[people["person"]]
     predictors = {
         "Mean contribution": ["mean"],
@@ -830,7 +842,9 @@ elsewhere = (
     None if in_lab.all() else chapter.cached(li.fit_intentions, panel[~in_lab], reference=None)
 )
 lab_fits = {
-    "Motives": [li.fit_intentions(lab, reference=elsewhere, seed=seed + s) for s in range(5)],
+    "Motives": [
+        chapter.cached(li.fit_intentions, lab, reference=elsewhere, seed=seed + s) for s in range(5)
+    ],
     "Forecaster": [
         chapter.cached(li.fit_intentions, lab, 3, form="features", **quick | {"seed": seed + s})
         for s in range(5)

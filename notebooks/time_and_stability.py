@@ -430,7 +430,7 @@ verdicts.append(chapter.claim(never_adopts, peak))
 if riding.any():
     tempted = chapter.cached(ever_tempted, panel, threshold)
     among_rivals = [
-        chapter.cached(ever_tempted, rivals[name].replay(panel, seed), threshold)
+        chapter.cached(ever_tempted, chapter.cached(rivals[name].replay, panel, seed), threshold)
         for name in ("fixed motives", "one habit")
     ]
     highest = max((each.value for each in among_rivals if each), default=np.nan)
@@ -909,7 +909,10 @@ verdicts += [chapter.claim(claim, in_tokens[name]) for name, claim in after_news
 in_levels = {
     "Observed": panel.assign(share=FIVE_LEVELS.values[FIVE_LEVELS.level_of(panel["share"])])
 }
-in_levels |= {f"Simulated: {name}": rival.replay(panel, seed) for name, rival in rivals.items()}
+in_levels |= {
+    f"Simulated: {name}": chapter.cached(rival.replay, panel, seed)
+    for name, rival in rivals.items()
+}
 series = {name: adjustments(rows) for name, rows in in_levels.items()}
 if len(series["Observed"]):
     chapter.figure(
@@ -997,7 +1000,7 @@ chapter.table(
 
 # %% tags=["solution", "not-own-data"]
 quitters = li.simulate_panel(planted_people // 4, seed, types=["quitter"], lengths=[7, 28])
-read = describe_people(quitters, li.fit_intentions(quitters))
+read = describe_people(quitters, chapter.cached(li.fit_intentions, quitters))
 chapter.say(f"""
     It changes by {with_interval(length_slope(read, "switches", "transitions"), ".1%")} when length
     doubles. One switch a game is spread over more transitions, so a falling rate may mean only that

@@ -235,8 +235,14 @@ def describe_keep(treatment: str, contrast: Contrast) -> str:
 def fit_and_compare(panel: pd.DataFrame, k: int | None = None, **design: str) -> tuple:
     typology = chapter.cached(li.cluster_players, panel, k, seed=seed)
     fit = chapter.cached(li.fit_intentions, panel)
-    tests = li.compare_treatments(
-        panel, typology, fit, n_permutations=permutations, seed=seed, **design
+    tests = chapter.cached(
+        li.compare_treatments,
+        panel,
+        typology,
+        fit,
+        n_permutations=permutations,
+        seed=seed,
+        **design,
     )
     return typology, fit, tests
 
@@ -311,8 +317,14 @@ framing = everything.query("study == 'gaechter_2017' and treatment in ['giving',
 if len(framing):
     *fits, framing_tests = fit_and_compare(framing, 3, control="giving", strata="matching")
     sessions = framing.assign(unit=framing["lab_session"])
-    by_session = li.compare_treatments(
-        sessions, *fits, control="giving", strata="matching", n_permutations=permutations, seed=seed
+    by_session = chapter.cached(
+        li.compare_treatments,
+        sessions,
+        *fits,
+        control="giving",
+        strata="matching",
+        n_permutations=permutations,
+        seed=seed,
     )["taking"]
 
 # %% tags=["remove-input", "not-own-data"]
@@ -449,9 +461,14 @@ def sham_rejections(
 # %% tags=["not-own-data"]
 matchers = {"conditional cooperator": 0.7, "free rider": 0.15, "cooperator": 0.15}
 untreated = li.simulate_panel(160, seed, types=matchers, lengths=[10])
-fits = li.cluster_players(untreated, 2, seed=seed), li.fit_intentions(untreated)
+fits = (
+    chapter.cached(li.cluster_players, untreated, 2, seed=seed),
+    chapter.cached(li.fit_intentions, untreated),
+)
 false_positives = {
-    moved: sham_rejections(untreated, *fits, relabel=moved, n_splits=sham_splits, seed=seed)
+    moved: chapter.cached(
+        sham_rejections, untreated, *fits, relabel=moved, n_splits=sham_splits, seed=seed
+    )
     for moved in ("unit", "participant")
 }
 

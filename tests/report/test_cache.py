@@ -139,3 +139,11 @@ def test_a_package_imported_inside_a_chapters_function_counts(library, monkeypat
     )
     forget_the_library()
     assert key_of(source) != before
+
+
+def test_a_fit_has_the_same_key_once_it_has_been_through_the_cache(tmp_path):
+    panel = li.simulate_panel(8, lengths=[5])
+    made, loaded = (
+        call_cached(tmp_path, li.fit_intentions, panel, 1, form="features") for _ in "ab"
+    )
+    assert cache_key(made) == cache_key(loaded)

@@ -41,7 +41,8 @@ class _Reader:
             case None | int() | float() | str() | bytes():
                 return repr(value)
             case np.ndarray() if value.dtype != object:
-                return joblib.hash(np.ascontiguousarray(value)), value.shape
+                # Equal arrays can pickle differently, so they are keyed by their bytes.
+                return joblib.hash(value.tobytes()), value.dtype.str, value.shape
             case pd.DataFrame() | pd.Series() | pd.Index():
                 # Equal tables can pickle differently, so they are keyed by their cells.
                 frame = pd.DataFrame(value)
