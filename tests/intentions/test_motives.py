@@ -13,7 +13,7 @@ from latent_intentions.economy.engine import Game, play
 from latent_intentions.intentions.features import feature_table
 from latent_intentions.intentions.history import Decisions, View
 from latent_intentions.intentions.model import policies_of
-from latent_intentions.intentions.motives.likelihood import MotiveLikelihood, Prior
+from latent_intentions.intentions.motives.likelihood import MotiveLikelihood, Prior, within_reach
 from latent_intentions.intentions.motives.rewards import STYLE_FEATURES
 
 
@@ -87,6 +87,20 @@ def test_whatever_the_parameters_keep_gives_less_than_give(fit, seed, own):
     for style in model.fitted_styles(model.planner):
         keep, _, give = FIVE_LEVELS.values @ policies_of(style, view, np.ones((1, 5), bool))
         assert keep < give
+
+
+@pytest.mark.parametrize("switching", ["state", "none"])
+@given(seed=st.integers(0, 10**6))
+def test_a_wild_trial_step_is_only_a_bad_one(fit, panel, switching, seed):
+    model, decisions = (
+        replace(fit.model, switching=switching),
+        Decisions.of(panel.head(80), FIVE_LEVELS),
+    )
+    likelihood = MotiveLikelihood(decisions, model, Prior(*fit.prior), np.float32)
+    wild = np.random.default_rng(seed).normal(0, 300, len(model.pack()))
+    value, gradient = within_reach(likelihood, model, wild)
+    assert -np.inf < value < within_reach(likelihood, model, model.pack())[0]
+    assert np.isfinite(gradient).all()
 
 
 def test_no_habit_tells_giving_from_keeping():

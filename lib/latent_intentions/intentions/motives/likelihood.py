@@ -1,6 +1,7 @@
 """The likelihood of a population of styles, with a prior, and the search for its peak."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ from latent_intentions.intentions.motives.model import N_FITTED_STYLES, MotiveMo
 from latent_intentions.intentions.motives.rewards import MOTIVE_FEATURES, cue_table
 
 _MAX_STEPS = 1000
+# No peak lies this far out, but a trial step along a flat direction can.
+_FURTHEST = 20.0
 # The search ends when no slope is steeper than this, in nats for a step of one standard error.
 _FLAT = 0.05
 # About how much one decision says about each part. It only steers the search.
@@ -167,16 +170,21 @@ def with_likeliest_shares(
     return at(maximise(objective, 0 * prior.mean, np.eye(len(prior.mean)), ftol=1e-6).point)
 
 
+def within_reach(
+    likelihood: MotiveLikelihood, model: MotiveModel, point: Floats
+) -> tuple[float, Floats]:
+    """The objective and its gradient. Beyond `_FURTHEST` it falls away, and cannot overflow."""
+    inside = point.clip(-_FURTHEST, _FURTHEST)
+    there, excess = likelihood.evaluate(model.unpack(inside)), point - inside
+    return there.objective - excess @ excess, np.where(excess, -2 * excess, there.gradient)
+
+
 def find_peak(likelihood: MotiveLikelihood, start: MotiveModel) -> tuple[MotiveModel, StopReason]:
     """The model at the peak of the posterior that lies uphill of `start`."""
     information = len(likelihood.steps) * Parameters.filled(start.motives, _INFORMATION).pack()
     scale = np.diag((information + likelihood.prior.sd**-2) ** -0.5)
 
-    def objective(point: Floats) -> tuple[float, Floats]:
-        there = likelihood.evaluate(start.unpack(point))
-        return there.objective, there.gradient
-
     options = {"maxiter": _MAX_STEPS, "maxcor": 40, "gtol": _FLAT, "ftol": 1e-7}
-    peak = maximise(objective, start.pack(), scale, **options)
+    peak = maximise(partial(within_reach, likelihood, start), start.pack(), scale, **options)
     reason: StopReason = "converged" if peak.n_steps < _MAX_STEPS else "iteration limit"
     return start.unpack(peak.point), reason
