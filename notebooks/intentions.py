@@ -212,7 +212,8 @@ if fit.unlike_reference:
 # 1. **The wants are anchored.** Each main weight in $\theta_z$ has a fixed sign and a least size.
 #    A fit cannot turn *keep* into something else, or let it fade away.
 # 2. **No habit takes sides.** No feature in $\psi$ favours keeping over giving, or remembers which
-#    of the two someone has done. Only the motive can carry that.
+#    of the two someone has done. Only the motive can carry that. The one exception is the style
+#    that chooses at random: it follows no motive, and its coin need not be fair.
 
 
 # %% tags=["remove-input"]

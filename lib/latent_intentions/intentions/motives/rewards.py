@@ -2,7 +2,8 @@
 
 Two rules keep a motive's name true in any fit. Each of its main weights has a fixed sign and a
 least size, its *anchor*. And no feature of a style favours keeping over giving, or remembers which
-of the two someone has done: memory of that kind would take over the motives' work.
+of the two someone has done: memory of that kind would take over the motives' work. The blind style,
+which follows no motive, is the one exception.
 """
 
 from typing import NamedTuple
